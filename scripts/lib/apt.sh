@@ -36,6 +36,7 @@ private_apt() {
 }
 
 # open_private_apt STATE SUITE...: fetches the suites' package lists into the new folder STATE.
+# APT_COMPONENT names another component than main.
 open_private_apt() {
 	local state=$1 keyring=/usr/share/keyrings/debian-archive-keyring.gpg suite mirror
 	shift
@@ -44,7 +45,7 @@ open_private_apt() {
 	mkdir -p "$state"/{lists,cache/archives}/partial || return
 	for suite; do
 		mirror=$(debian_mirror "$suite") || return
-		echo "deb [arch=amd64 signed-by=$keyring] $mirror $suite main"
+		echo "deb [arch=amd64 signed-by=$keyring] $mirror $suite ${APT_COMPONENT:-main}"
 	done >"$state/sources.list"
 	private_apt "$state" apt-get -qq --error-on=any update || die "cannot list Debian's $*"
 }
