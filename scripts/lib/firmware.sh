@@ -20,3 +20,8 @@ firmware_dir() {
 
 	dir=$(cached firmware fetch_firmware) && echo "$dir/usr/lib/firmware"
 }
+
+# The same, but it fetches nothing: without the cached folder, it prints the system's.
+firmware_dir_at_hand() {
+	if [ -e "$RIG_CACHE/firmware/.complete" ]; then firmware_dir; else echo /lib/firmware; fi
+}

@@ -215,6 +215,7 @@ void card_add(char *spec)
 	struct card *card = card_create(model, spec);
 
 	card->sim.held = sim_option(&card->sim, "held");
+	sim_option(&card->sim, "firmware"); /* every card is given it; those that boot use it */
 	if (model->describe)
 		model->describe(&card->sim);
 	apply_pci_options(card);
