@@ -3,7 +3,7 @@
 
 # msgpack-c took that name in version 6.
 MSGPACK := $(shell $(PKG_CONFIG) --exists msgpack-c && echo msgpack-c || echo msgpack)
-LIB_PACKAGES := libpci libelf $(MSGPACK) libzstd liblz4 zlib
+LIB_PACKAGES := libpci libelf $(MSGPACK) libzstd liblzma liblz4 zlib
 CLI_PACKAGES := jansson
 
 pkg_config = $(shell $(PKG_CONFIG) $(1) $(2) || echo --missing-package)

@@ -182,6 +182,9 @@ struct rig_open_options {
 #define RIG_FEATURE_REGISTER	   (1u << 3) /* rig_buffer_register() */
 #define RIG_FEATURE_TEXTURES	   (1u << 4) /* rig_texture_create() */
 #define RIG_FEATURE_IMPORT	   (1u << 5) /* rig_buffer_import() */
+#define RIG_FEATURE_QUEUE_MASK	   (1u << 6) /* rig_queue_options.units */
+#define RIG_FEATURE_LAUNCH_MASK	   (1u << 7) /* rig_launch.units */
+#define RIG_FEATURE_TIME_SLICE	   (1u << 8) /* rig_queue_options.time_slice_ns */
 
 struct rig_device_info {
 	size_t size;
@@ -195,6 +198,17 @@ struct rig_device_info {
 	uint32_t max_unit_threads;  /* resident on one compute unit */
 	uint32_t texture_alignment; /* of a texture's address, in bytes */
 	uint32_t texture_pitch_alignment;
+	uint64_t mask_units; /* that a struct rig_unit_mask chooses from; 0 if it takes none */
+};
+
+/*
+ * The part of a GPU that kernels may run on: AMD's compute units, or NVIDIA's TPCs. Unit N is
+ * allowed if bit N % 32 of words[N / 32] is set. At least one is, and none that the device lacks.
+ * A zeroed mask sets no limit. The words are copied.
+ */
+struct rig_unit_mask {
+	const uint32_t *words;
+	size_t word_count;
 };
 
 /**
@@ -465,6 +479,8 @@ struct rig_queue_options {
 	size_t size;
 	enum rig_priority priority;
 	uint32_t flags; /* none yet */
+	struct rig_unit_mask units;
+	uint64_t time_slice_ns; /* before the GPU turns to other work; 0 for the driver's own */
 };
 
 /** rig_device_queue() - The queue that every device comes with, and that belongs to it. */
@@ -572,6 +588,7 @@ struct rig_launch {
 	uint32_t flags;	       /* none yet */
 	const struct rig_arg *args;
 	size_t arg_count;
+	struct rig_unit_mask units; /* in place of the queue's */
 };
 
 /**
@@ -623,6 +640,8 @@ enum rig_native {
 	RIG_NATIVE_CUDA_MODULE,	  /* of a program: CUmodule */
 	RIG_NATIVE_CUDA_FUNCTION, /* of a kernel: CUfunction */
 	RIG_NATIVE_CUDA_TEXTURE,  /* of a texture: CUtexObject */
+	RIG_NATIVE_NV_CHANNEL,	  /* of a queue: the id of the channel that runs its kernels */
+	RIG_NATIVE_NV_RUNLIST,	  /* of a queue: the runlist that has that channel */
 };
 
 /*

@@ -7,6 +7,7 @@
 #include "core/buffer.h"
 #include "core/clock.h"
 #include "core/device.h"
+#include "core/log.h"
 #include "core/program.h"
 #include "core/queue.h"
 #include "core/sized.h"
@@ -72,7 +73,7 @@ int device_open(const struct path *path, const struct gpu *gpu,
 	roster_init(&device->textures);
 	roster_init(&device->programs);
 
-	err = path->open(device, options);
+	err = log_start() ?: path->open(device, options);
 	if (err)
 		err = error_prefix(err, "%s", gpu->info.name);
 	else
@@ -164,6 +165,7 @@ void device_note_failure(struct rig_device *device, int err)
 	if (!device->lost) {
 		snprintf(device->loss_cause, sizeof(device->loss_cause), "%s", rig_error_message());
 		device->lost = true;
+		log_line(device->gpu.info.name, "lost: %s", device->loss_cause);
 	}
 	pthread_mutex_unlock(&device->lock);
 	device_report_loss(device);

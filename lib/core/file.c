@@ -62,3 +62,14 @@ int file_read(const char *path, size_t limit, void **data, size_t *bytes)
 	close(fd);
 	return err;
 }
+
+const char *environment_path(const char *name)
+{
+#ifdef __APPLE__
+	const char *value = issetugid() ? NULL : getenv(name);
+#else
+	const char *value = secure_getenv(name);
+#endif
+
+	return value && value[0] ? value : NULL;
+}

@@ -7,4 +7,7 @@
 /* Reads a regular file of at most @limit bytes into memory that the caller frees. */
 int file_read(const char *path, size_t limit, void **data, size_t *bytes);
 
+/* A variable that names files. NULL if it is unset or empty, or if the program is set-id. */
+const char *environment_path(const char *name);
+
 #endif

@@ -6,6 +6,7 @@
 #include "core/queue.h"
 #include "core/sized.h"
 #include "core/texture.h"
+#include "core/unit_mask.h"
 
 static int check_axes(const char *what, const uint32_t size[3], const uint32_t limit[3])
 {
@@ -81,6 +82,9 @@ static int check_launch(struct rig_device *device, const struct rig_kernel *kern
 	if (!err)
 		err = kernel_check_block(kernel, (uint64_t)block[0] * block[1] * block[2],
 					 launch->shared_bytes);
+	if (!err)
+		err = unit_mask_check(device, &launch->units, RIG_FEATURE_LAUNCH_MASK,
+				      "a launch's unit mask");
 	return err ?: check_args(device, &kernel->info, launch);
 }
 

@@ -27,7 +27,7 @@ int rig_queue_native(struct rig_queue *queue, enum rig_native kind, uintptr_t *h
 	REQUIRE(queue);
 	REQUIRE(handle);
 	err = get_native(queue->device, OBJECT_QUEUE, queue, kind, handle);
-	if (!err)
+	if (!err && kind == RIG_NATIVE_CUDA_STREAM)
 		queue->shared = true;
 	return err;
 }

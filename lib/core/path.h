@@ -12,6 +12,7 @@
 #include <rig/rig.h>
 
 struct global;
+struct machine;
 
 struct gpu {
 	struct rig_gpu_info info; /* first, so that a listed one leads back here */
@@ -29,6 +30,15 @@ struct path {
 
 /* Adds the next GPU of the path being listed, and gives it its path, ordinal and name. */
 int list_add_gpu(struct rig_list *list, const struct gpu *gpu);
+
+/*
+ * Adds each of a vendor's GPUs on the PCI bus, in bus order, whichever driver holds it. @describe
+ * may be NULL. It gets the ids, bus and product, and adds what those alone tell.
+ */
+int list_add_pci_gpus(struct rig_list *list, uint16_t vendor_id, void (*describe)(struct gpu *gpu));
+
+/* Where the listing reads its files: see core/sysfs.h. */
+const struct machine *list_machine(const struct rig_list *list);
 
 enum object_type {
 	OBJECT_DEVICE,
@@ -79,6 +89,8 @@ struct device_ops {
 	/* Neither waits. The first gives 0 if @value is reached, or -EAGAIN with no message. */
 	int (*poll)(struct rig_queue *queue, uint64_t value);
 	int (*timestamp)(struct rig_queue *queue, uint64_t value, uint64_t *ns);
+	/* Optional. Sleeps, with no lock held, for @ns or until @value may have been reached. */
+	void (*sleep)(struct rig_queue *queue, uint64_t value, uint64_t ns);
 
 	/* RIG_FEATURE_MIGRATION. A prefetch submits. */
 	int (*advise)(struct rig_buffer *buffer, size_t offset, size_t bytes,

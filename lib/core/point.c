@@ -16,6 +16,8 @@
 #define SLEEP_FRACTION 8
 #define SLEEP_MIN_NS   (20 * NS_PER_US)
 #define SLEEP_MAX_NS   NS_PER_MS
+/* An interrupt should end this kind of sleep, so its length matters only if that is lost. */
+#define WAKEABLE_SLEEP_MAX_NS (20 * NS_PER_MS)
 
 static const struct {
 	uint64_t spin_until_ns, yield_until_ns;
@@ -51,14 +53,19 @@ static int poll_value(struct rig_queue *queue, uint64_t value)
 	return 0;
 }
 
-static void pass_time(enum rig_wait style, uint64_t waited_ns, uint64_t left_ns)
+static void pass_time(struct rig_queue *queue, uint64_t value, uint64_t waited_ns, uint64_t left_ns)
 {
-	uint64_t sleep_ns = MIN(MAX(waited_ns / SLEEP_FRACTION, SLEEP_MIN_NS), SLEEP_MAX_NS);
+	const struct rig_device *device = queue->device;
+	uint64_t sleep_ns = MIN(MAX(waited_ns / SLEEP_FRACTION, SLEEP_MIN_NS), left_ns);
 
-	if (waited_ns >= wait_styles[style].yield_until_ns)
-		clock_sleep_ns(MIN(sleep_ns, left_ns));
-	else if (waited_ns >= wait_styles[style].spin_until_ns)
+	if (waited_ns < wait_styles[device->wait].spin_until_ns)
+		return;
+	if (waited_ns < wait_styles[device->wait].yield_until_ns)
 		sched_yield();
+	else if (device->ops->sleep)
+		device->ops->sleep(queue, value, MIN(sleep_ns, WAKEABLE_SLEEP_MAX_NS));
+	else
+		clock_sleep_ns(MIN(sleep_ns, SLEEP_MAX_NS));
 }
 
 static int poll_for(struct rig_queue *queue, uint64_t value, uint64_t timeout_ns)
@@ -70,7 +77,7 @@ static int poll_for(struct rig_queue *queue, uint64_t value, uint64_t timeout_ns
 		return err;
 	start = clock_now_ns();
 	while (err == -EAGAIN && waited < timeout_ns) {
-		pass_time(queue->device->wait, waited, timeout_ns - waited);
+		pass_time(queue, value, waited, timeout_ns - waited);
 		waited = clock_now_ns() - start;
 		err = poll_value(queue, value);
 	}

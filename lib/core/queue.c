@@ -5,6 +5,7 @@
 #include "core/queue.h"
 #include "core/sized.h"
 #include "core/staging.h"
+#include "core/unit_mask.h"
 
 #define UNSIGNALLED_MAX 64
 /*
@@ -33,7 +34,11 @@ int rig_queue_create(struct rig_device *device, const struct rig_queue_options *
 		return error_set(-EINVAL, "unknown priority, %u", checked.priority);
 	if (checked.flags)
 		return error_set(-EINVAL, "unknown queue flags %#x", checked.flags);
-	err = device_usable(device);
+	err = device_usable(device) ?:
+				      unit_mask_check(device, &checked.units, RIG_FEATURE_QUEUE_MASK,
+						      "a queue's unit mask");
+	if (!err && checked.time_slice_ns)
+		err = device_require(device, RIG_FEATURE_TIME_SLICE, "a queue's time slice");
 	if (err)
 		return err;
 

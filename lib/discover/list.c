@@ -6,6 +6,7 @@
 
 #include "core/device.h"
 #include "core/sized.h"
+#include "core/sysfs.h"
 #include "discover/list.h"
 
 /* Gives the array with room for one more, or NULL with the message set. */
@@ -42,6 +43,11 @@ int list_add_gpu(struct rig_list *list, const struct gpu *gpu)
 	else
 		snprintf(info->name, sizeof(info->name), "%s", rig_path_name(info->path));
 	return 0;
+}
+
+const struct machine *list_machine(const struct rig_list *list)
+{
+	return list->machine ?: &this_machine;
 }
 
 int list_add_card(struct rig_list *list, const struct rig_card_info *card)

@@ -9,6 +9,7 @@
 #define LIST_ENTRIES_MAX 1024
 
 struct rig_list {
+	const struct machine *machine; /* while it is being made; NULL for this one */
 	size_t gpu_count, card_count;
 	struct gpu *gpus;
 	struct rig_card_info *cards;

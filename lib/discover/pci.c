@@ -4,11 +4,13 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include <pci/pci.h>
 
 #include "core/bus.h"
+#include "core/error.h"
 #include "discover/list.h"
 
 #define SYSFS_DEVICES	  "/sys/bus/pci/devices"
@@ -100,5 +102,30 @@ int pci_list_cards(struct rig_list *list)
 	err = scan_guarded(list, libpci);
 	pci_cleanup(libpci);
 	pthread_mutex_unlock(&libpci_lock);
+	return err;
+}
+
+int list_add_pci_gpus(struct rig_list *list, uint16_t vendor_id, void (*describe)(struct gpu *gpu))
+{
+	struct rig_list bus = { .machine = list->machine };
+	size_t before = list->gpu_count;
+	int err = pci_list_cards(&bus) ?: cards_join(&bus);
+
+	for (size_t i = 0; i < bus.card_count && !err; i++) {
+		const struct rig_card_info *card = &bus.cards[i];
+		struct gpu gpu = { .vendor_id = card->vendor_id, .device_id = card->device_id };
+
+		if (card->vendor_id != vendor_id)
+			continue;
+		snprintf(gpu.info.bus, sizeof(gpu.info.bus), "%s", card->bus);
+		snprintf(gpu.info.product, sizeof(gpu.info.product), "%s", card->product);
+		if (describe)
+			describe(&gpu);
+		err = list_add_gpu(list, &gpu);
+	}
+	free(bus.gpus_by_card);
+	free(bus.cards);
+	if (!err && list->gpu_count == before)
+		return error_set(-ENXIO, "the PCI bus has no GPU of vendor %04x", vendor_id);
 	return err;
 }
