@@ -48,7 +48,8 @@ $(BUILD)/rig: $(call objects,$(wildcard lib/cli/*.c lib/cli/*/*.c)) $(BUILD)/lib
 # `rig check` carries its kernels.
 $(OBJ)/lib/cli/cmd_check.%: private DIR_FLAGS += -I$(OBJ)/lib/cli/check
 $(OBJ)/lib/cli/cmd_check.o: $(OBJ)/lib/cli/check/kernels.fatbin.inc
-$(OBJ)/%.fatbin.inc: %.fatbin
+$(OBJ)/lib/cli/cmd_check.o: $(OBJ)/lib/cli/check/kernels.bundle.inc
+$(OBJ)/lib/cli/check/%.inc: lib/cli/check/%
 	@mkdir -p $(@D)
 	$(call say,GEN)od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 
@@ -60,10 +61,14 @@ $(OBJ)/lib/examples/%: DIR_FLAGS = -Iinclude
 $(EXAMPLES): $(BUILD)/examples/%: $(OBJ)/lib/examples/%.o $(BUILD)/librig.so
 	$(link_program)
 
-# Compiled kernels are committed, so that nothing else needs nvcc. `make kernels` rebuilds them.
+# Compiled kernels are committed, so that nothing else needs nvcc or clang.
+# `make kernels` rebuilds them.
 FATBINS += lib/examples/vector_add.fatbin lib/cli/check/kernels.fatbin
-.PHONY: kernels
-kernels:
+BUNDLES += lib/examples/vector_add.bundle lib/cli/check/kernels.bundle
+.PHONY: kernels amd-kernels
+kernels: amd-kernels
 	for fatbin in $(FATBINS); do scripts/make-fatbin $${fatbin%.fatbin}.cu $$fatbin || exit; done
+amd-kernels:
+	for bundle in $(BUNDLES); do scripts/make-bundle $${bundle%.bundle}.cu $$bundle || exit; done
 
 lib: $(EXAMPLES) $(BUILD)/librig.so $(BUILD)/librig.a $(BUILD)/rig

@@ -11,6 +11,10 @@ static const unsigned char nvidia_kernels[] = {
 #include "kernels.fatbin.inc"
 };
 
+static const unsigned char amd_kernels[] = {
+#include "kernels.bundle.inc"
+};
+
 /* The suite's kernels, by the start of the GPU's architecture. */
 static const struct {
 	const char *architecture;
@@ -18,6 +22,7 @@ static const struct {
 	size_t bytes;
 } images[] = {
 	{ "sm_", nvidia_kernels, sizeof(nvidia_kernels) },
+	{ "gfx", amd_kernels, sizeof(amd_kernels) },
 };
 
 static const struct check *const groups[] = {

@@ -1,12 +1,20 @@
 // SPDX-License-Identifier: MIT
 /* Adds two vectors on the first GPU, and checks every sum. Usage: vector_add [PROGRAM] */
 #include <stdio.h>
+#include <string.h>
 
 #include <rig/rig.h>
 
 #define COUNT 1024
 
 static float a[COUNT], b[COUNT], sum[COUNT];
+
+static const char *default_program(struct rig_device *gpu)
+{
+	if (!strncmp(rig_device_info(gpu)->gpu->architecture, "gfx", 3))
+		return "lib/examples/vector_add.bundle";
+	return "lib/examples/vector_add.fatbin";
+}
 
 static int add_on(struct rig_device *gpu, const char *path)
 {
@@ -40,7 +48,6 @@ static int add_on(struct rig_device *gpu, const char *path)
 
 int main(int argc, char **argv)
 {
-	const char *path = argc > 1 ? argv[1] : "lib/examples/vector_add.fatbin";
 	struct rig_device *gpu = NULL;
 	int right = 0;
 
@@ -48,7 +55,7 @@ int main(int argc, char **argv)
 		a[i] = i + 0.5f;
 		b[i] = 3.0f * i;
 	}
-	if (rig_open(NULL, NULL, &gpu) || add_on(gpu, path)) {
+	if (rig_open(NULL, NULL, &gpu) || add_on(gpu, argc > 1 ? argv[1] : default_program(gpu))) {
 		fprintf(stderr, "vector_add: %s\n", rig_error_message());
 	} else {
 		const struct rig_gpu_info *info = rig_device_info(gpu)->gpu;

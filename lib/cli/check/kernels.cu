@@ -150,6 +150,7 @@ KERNEL wait_for_host(volatile struct gate *gate)
 		;
 }
 
+#ifdef __NVCC__
 KERNEL fetch_linear(cudaTextureObject_t texture, u32 *out)
 {
 	out[thread_number()] = tex1Dfetch<u32>(texture, thread_number());
@@ -160,3 +161,4 @@ KERNEL sample_pitched(cudaTextureObject_t texture, float *out, float x_shift)
 	out[thread_number()] =
 		tex2D<float>(texture, threadIdx.x + 0.5f + x_shift, blockIdx.x + 0.5f);
 }
+#endif
