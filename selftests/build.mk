@@ -9,4 +9,8 @@ $(OBJ)/selftests/%: DIR_FLAGS = -Iinclude -Ilib -Iselftests -isystem $(RIG_CACHE
 # The simulators see none of the product's headers.
 $(OBJ)/selftests/sim/%: DIR_FLAGS = -Iselftests/sim
 
+# Named here because several folders' rules use them.
+SIM_PRELOAD := $(BUILD)/sim/libpreload.so
+SIM_AMDCP_OBJECTS := $(call objects,$(wildcard selftests/sim/amdcp/*.c selftests/sim/gcn/*.c))
+
 include $(wildcard selftests/*/build.mk selftests/sim/*/build.mk)
