@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A card with no vendor driver, through /dev/rigN: what the two paths that boot a card share.
- * procfs-docs/device.md has the module's rules. A card that was unbound gives -ENODEV.
+ * procfs-docs/device.md has the module's rules. A card that was unbound gives -ENODEV. Its
+ * registers then read all ones, and its other mappings zeros: see revoked.h.
  */
 #ifndef RIG_CORE_BARE_CARD_H
 #define RIG_CORE_BARE_CARD_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include <uapi/rig.h>
 
@@ -31,6 +33,7 @@ struct bare_card {
 
 	/* The rest is this module's own. */
 	int interrupt_fd;
+	atomic_bool is_revoked;
 	pthread_mutex_t lock;
 	unsigned int lock_depth;
 	bool logs;
@@ -42,6 +45,9 @@ struct bare_card {
 };
 
 /* ---- card.c ---- */
+
+/* The N of a card's /dev/rigN, from sysfs alone; or why it has none, and the remedy. */
+int bare_find_node(const struct machine *machine, const char *bus, unsigned int *number);
 
 /*
  * Opens the node of a listed GPU and maps its registers, touching none. A refusal names the cause,
@@ -94,6 +100,8 @@ void bare_sleep(struct bare_card *card, uint64_t ns);
 /* For this folder: fills in the request's size, and words the failure as "cannot @action". */
 int bare_ioctl(struct bare_card *card, unsigned long number, void *request, uint32_t size,
 	       const char *action);
+/* For this folder: maps part of the node, at @at unless that is NULL. */
+int bare_mmap(struct bare_card *card, uint64_t offset, size_t bytes, void *at, void **mapped);
 
 /* ---- config.c: configuration space ---- */
 
