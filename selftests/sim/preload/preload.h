@@ -85,7 +85,7 @@ struct preload_card {
 
 /* The cards of every vendor, in the order given. */
 size_t preload_cards(const struct preload_card **cards);
-/* A variable of the environment as it was at the start. NULL, or 0, if it is unset or empty. */
+/* A RIG_SIM_ variable as it was at the start. NULL, or 0, if it is unset or empty. */
 const char *preload_text(const char *name);
 uint64_t preload_number(const char *name);
 
@@ -114,7 +114,7 @@ struct preload_pci {
 	uint16_t vendor, device, subsystem_vendor, subsystem_device;
 	uint32_t class_code;
 	uint8_t revision;
-	uint64_t bar_bytes[6]; /* all but the last of an AMD card's are 64 bits wide */
+	uint64_t bar_bytes[6]; /* one that an empty slot follows is 64 bits wide */
 	const char *driver;
 };
 
