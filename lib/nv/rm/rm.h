@@ -139,6 +139,12 @@ struct nv_notification {
 	uint16_t status; /* not 0 once it is written */
 };
 
+#define NV_XID_EXCEPTION 13
+#define NV_XID_MMU_FAULT 31
+
+/* Where a kernel jumps when an assert() fails. Nothing is ever mapped there. */
+#define NV_ASSERT_ADDRESS 0xa55e7000
+
 /* Each gives -ENODEV, with the cause in words as the message. */
 int nv_report_xid(uint32_t xid);
 /* @type and @access are the NV_PFAULT_FAULT_TYPE and NV_PFAULT_ACCESS_TYPE of dev_fault.h. */
