@@ -36,6 +36,7 @@ struct card {
 
 	bool off_bus;
 	bool unreadable;
+	bool vram_hidden;
 	uint8_t config[PCI_CFG_SPACE_EXP_SIZE];
 	uint8_t writable[PCI_CFG_SPACE_EXP_SIZE];
 	uint32_t msix_table[SIM_MAX_VECTORS][PCI_MSIX_ENTRY_SIZE / 4];

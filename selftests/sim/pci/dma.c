@@ -59,6 +59,8 @@ static const char *access_page(struct card *card, uint64_t address, uint8_t *dat
 		return "it is neither RAM nor a card's BAR";
 	if (hit.card->sim.pci.bars[hit.bar].kind == SIM_BAR_REGISTERS)
 		return access_peer_registers(hit, data, size, write);
+	if (hit.card->vram_hidden)
+		return "it is in a BAR that does not lead to VRAM at present";
 	if (bar_answers(&hit, "a peer's access"))
 		move(hit.card->sim.vram + hit.offset, data, size, write);
 	else if (!write)

@@ -13,7 +13,7 @@
 #include "pci/server.h"
 
 static struct machine machine = { .memory = SIM_GIB(2), .cpus = 2 };
-static uint64_t timeout_s;
+static uint64_t timeout_s, next_tick;
 static bool check_only, peer_access = true;
 /* Made when the command ends, so that its own status is never taken for the server's. */
 static const char *end_mark;
@@ -137,20 +137,25 @@ static void handle_signals(void)
 	alarm(timeout_s);
 }
 
+void sim_tick_soon(void)
+{
+	next_tick = 0;
+}
+
 static void serve(void)
 {
-	uint64_t next_tick = 0;
-
 	while (guest_status < 0) {
 		uint64_t now = sim_now_ns();
 
 		if (now >= next_tick) {
+			next_tick = now;
 			for_each_card(card)
 				card_tick(card);
 			now = sim_now_ns();
-			next_tick = now + SIM_TICK_NS;
+			if (next_tick)
+				next_tick = now + SIM_TICK_NS;
 		}
-		proxy_serve(-1, next_tick - now);
+		proxy_serve(-1, next_tick ? next_tick - now : 0);
 	}
 }
 

@@ -194,12 +194,19 @@ uint64_t sim_bar_size(const struct sim_card *card, unsigned int bar);
 /* "0000:01:00.0" */
 const char *sim_bus_address(const struct sim_card *card);
 
+/*
+ * While it is hidden, the VRAM BAR leads nowhere: the CPU's writes are lost and its reads are not
+ * VRAM's. For an aperture that the card has pointed elsewhere, or has stopped serving.
+ */
+void sim_hide_vram(struct sim_card *card, bool hidden);
 /* Fills a range of VRAM with noise. */
 void sim_dirty_vram(struct sim_card *card, uint64_t offset, uint64_t size);
 
 /* The counter that `simctl BUS counter NAME` reads, made at 0 on first use. It never moves. */
 uint64_t *sim_counter(struct sim_card *card, const char *name);
 
+/* The card has work: the next tick comes as soon as the guest's waiting access is served. */
+void sim_tick_soon(void);
 uint64_t sim_now_ns(void);
 /* Zeroed memory; exits if there is none. */
 void *sim_alloc(size_t size) __attribute__((returns_nonnull));

@@ -95,7 +95,7 @@ void vram_follow_bar(struct card *card)
 	uint64_t address = 0, size = 0;
 
 	if (bar >= 0 && card_decodes_memory(card) && card_is_awake(card) && !card->off_bus &&
-	    !card->unreadable)
+	    !card->unreadable && !card->vram_hidden)
 		address = sim_bar_address(&card->sim, bar);
 	if (address)
 		size = sim_bar_size(&card->sim, bar);
@@ -110,4 +110,10 @@ void vram_follow_bar(struct card *card)
 		window_write(card, PCI_BASE_ADDRESS_3, address >> 32);
 		window_write(card, PCI_COMMAND, PCI_COMMAND_MEMORY);
 	}
+}
+
+void sim_hide_vram(struct sim_card *sim, bool hidden)
+{
+	card_of(sim)->vram_hidden = hidden;
+	vram_follow_bar(card_of(sim));
 }
