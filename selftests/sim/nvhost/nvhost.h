@@ -24,7 +24,10 @@ struct nvhost_chip {
 	unsigned int gpcs, tpcs_per_gpc;     /* of the whole die */
 	uint16_t tpc_masks[NVHOST_MAX_GPCS]; /* the live TPCs of each physical GPC */
 	unsigned int warps_per_sm, shared_kib;
-	uint32_t token_enable; /* a bit that every doorbell token has */
+	uint16_t chipset, sm_version; /* as the resource manager gives them */
+	unsigned int copy_engines, l2_kib, bus_bits;
+	unsigned int first_release; /* of the driver that knows it, from 535 on */
+	uint32_t token_enable;	    /* a bit that every doorbell token has */
 };
 
 /* NULL unless @name is ga100, gh100, ga106, ad102 or gb202. */
@@ -145,7 +148,16 @@ enum nvhost_progress {
 	NVHOST_WORKING, /* call again at once */
 };
 
-/* Gives each channel a turn. It takes about a millisecond at most, whatever a kernel does. */
+/* Gives each channel a turn of a few milliseconds at most, whatever its kernel does. */
 enum nvhost_progress nvhost_run(struct nvhost *host);
+
+/* From now on launches and copies are checked and signalled at once, and are not executed. */
+void nvhost_retire_only(struct nvhost *host);
+
+struct nvhost_counts {
+	uint64_t entries, methods, launches, copies;
+};
+
+struct nvhost_counts nvhost_counts(const struct nvhost *host);
 
 #endif

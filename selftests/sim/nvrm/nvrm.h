@@ -5,7 +5,7 @@
  * and controls that only it has. Nothing here locks. Results are NV_STATUS values.
  *
  * Classes here: the root client, device, subdevice, address space, channel group, context share,
- * channel, usermode, compute, copy and debugger. Their controls are in controls.c.
+ * channel, usermode, compute, copy and debugger. Their controls are in controls.c and queries.c.
  */
 #ifndef SIM_NVRM_H
 #define SIM_NVRM_H
@@ -16,6 +16,9 @@
 enum nvrm_status {
 	NV_OK = 0x00,
 	NV_ERR_BUFFER_TOO_SMALL = 0x02,
+	NV_ERR_GPU_UUID_NOT_FOUND = 0x12,
+	NV_ERR_ILLEGAL_ACTION = 0x16,
+	NV_ERR_IN_USE = 0x17,
 	NV_ERR_INSERT_DUPLICATE_NAME = 0x19,
 	NV_ERR_INSUFFICIENT_RESOURCES = 0x1a,
 	NV_ERR_INSUFFICIENT_PERMISSIONS = 0x1b,
@@ -25,18 +28,47 @@ enum nvrm_status {
 	NV_ERR_INVALID_CLASS = 0x22,
 	NV_ERR_INVALID_CLIENT = 0x23,
 	NV_ERR_INVALID_DEVICE = 0x26,
+	NV_ERR_INVALID_EVENT = 0x28,
 	NV_ERR_INVALID_FLAGS = 0x29,
 	NV_ERR_INVALID_LIMIT = 0x2e,
 	NV_ERR_INVALID_OBJECT = 0x31,
 	NV_ERR_INVALID_OBJECT_HANDLE = 0x33,
 	NV_ERR_INVALID_OBJECT_PARENT = 0x36,
 	NV_ERR_INVALID_OFFSET = 0x37,
+	NV_ERR_INVALID_OWNER = 0x39,
 	NV_ERR_INVALID_PARAM_STRUCT = 0x3a,
+	NV_ERR_INVALID_PARAMETER = 0x3b,
+	NV_ERR_INVALID_POINTER = 0x3d,
 	NV_ERR_INVALID_STATE = 0x40,
 	NV_ERR_NO_MEMORY = 0x51,
 	NV_ERR_NOT_SUPPORTED = 0x56,
 	NV_ERR_OBJECT_NOT_FOUND = 0x57,
+	NV_ERR_OTHER_DEVICE_FOUND = 0x5a,
+	NV_ERR_OUT_OF_RANGE = 0x5b,
+	NV_ERR_PAGE_TABLE_NOT_AVAIL = 0x5d,
 	NV_ERR_STATE_IN_USE = 0x63,
+	NV_ERR_UVM_ADDRESS_IN_USE = 0x68,
+};
+
+/* Parameters whose size goes by release. A table's row may give one in place of a size. */
+enum nvrm_sized {
+	NVRM_CLIENT_PARAMS = 1 << 20,
+	NVRM_VASPACE_PARAMS,
+	NVRM_CHANNEL_PARAMS,
+	NVRM_MEMORY_PARAMS,
+	NVRM_BUILD_VERSION_PARAMS,
+	NVRM_PROBED_IDS_PARAMS,
+	NVRM_CLASS_LIST_PARAMS,
+	NVRM_NAME_PARAMS,
+	NVRM_ENGINES_PARAMS,
+	NVRM_GRAPHICS_INFO_PARAMS,
+	NVRM_MEMORY_INFO_PARAMS,
+	NVRM_SCHEDULE_PARAMS,
+	NVRM_MAP_DMA_PARAMS,
+	NVRM_UNMAP_DMA_PARAMS,
+	NVRM_UVM_MAP_PARAMS,
+	NVRM_UVM_FREE_PARAMS,
+	NVRM_UVM_UNREGISTER_CHANNEL_PARAMS,
 };
 
 enum nvrm_kind {
@@ -92,7 +124,7 @@ struct nvrm_object {
 	enum nvrm_kind kind;
 	void *state; /* the front end's own */
 
-	/* Of an address space. */
+	/* Of an address space. A device's flags are its vaMode. */
 	uint32_t flags;
 	uint64_t base, size;
 	/* Of a group, share or channel. NULL is the device's own space. */
@@ -129,6 +161,7 @@ struct nvrm_control {
 
 struct nvrm_config {
 	unsigned int release; /* 570 for 570.144 */
+	unsigned int update;  /* 144000 for 570.144, 54003 for 535.54.03; 0 is the branch's last */
 	/*
 	 * The GSP: the caller chooses every handle, gives a channel its memory, and gets a token
 	 * that lacks the runlist. Controls that only the CPU's half of RM has are refused.
@@ -160,6 +193,10 @@ void nvrm_destroy(struct nvrm *rm);
 void nvrm_add_gpu(struct nvrm *rm, struct nvrm_gpu *gpu);
 void *nvrm_owner(const struct nvrm *rm);
 
+/* The bytes of an enum nvrm_sized in this release. Any smaller number is its own result. */
+uint32_t nvrm_size(const struct nvrm *rm, uint32_t size);
+/* The same for a control's parameters; negative if there is no such control. */
+int nvrm_control_size(const struct nvrm *rm, uint32_t command);
 /* The size of a class's parameters in this release; negative if there is no such class. */
 int nvrm_alloc_size(const struct nvrm *rm, uint32_t class);
 /*
@@ -181,10 +218,17 @@ struct nvrm_object *nvrm_next(const struct nvrm *rm, const struct nvrm_object *o
 
 /* The answer for an NV2080_CTRL_GR_INFO index. False if it is not simulated. */
 bool nvrm_graphics_info(const struct nvhost_chip *chip, uint32_t index, uint32_t *value);
+/* The same for NV2080_CTRL_FB_INFO. */
+bool nvrm_memory_info(const struct nvrm_gpu *gpu, uint32_t index, uint32_t *value);
+/* Answers @count pairs of an index and its value, for either of those. */
+uint32_t nvrm_answer_list(struct nvrm_object *object, bool graphics, uint32_t *pairs, size_t count);
 /* The classes that a chip lists. Returns how many, at most NVRM_MAX_CLASSES. */
 #define NVRM_MAX_CLASSES 32
 size_t nvrm_class_list(const struct nvhost_chip *chip, uint32_t *classes);
 /* The UUID that every stand-in gives to "MODEL@0000:01:00.0". */
 void nvrm_uuid(const char *card, uint8_t uuid[16]);
+/* As "GPU-" and five groups of digits. */
+#define NVRM_UUID_TEXT_BYTES 41
+void nvrm_uuid_text(const uint8_t uuid[16], char *text);
 
 #endif

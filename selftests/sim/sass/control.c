@@ -299,6 +299,8 @@ static void block_barrier(struct machine *m)
 		unsupported(m, "mode");
 		return;
 	}
+	if (index >= m->usage.barriers)
+		m->usage.barriers = index + 1;
 	barrier->expected_warps = field(m, 42, 12) / LANES;
 	if (mode == BARRIER_ARRIVE) {
 		barrier->warps++;

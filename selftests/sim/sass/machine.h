@@ -65,6 +65,7 @@ struct machine {
 	struct warp *warps;
 	uint8_t *shared, *local;
 	struct barrier barriers[BLOCK_BARRIERS];
+	struct sass_usage usage;
 
 	/* The instruction being executed, and by whom. */
 	uint128_t word;

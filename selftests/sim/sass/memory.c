@@ -55,6 +55,8 @@ static void *locate(struct machine *m, enum space space, uint64_t address, size_
 
 	if (address % size)
 		return bad_access(m, SASS_MISALIGNED_ADDRESS, names[space], address, size, access);
+	if (space == SHARED && address + size > m->usage.shared_bytes)
+		m->usage.shared_bytes = address + size;
 	if (space == GLOBAL)
 		where = launch->host.translate(launch->host.context, address, size, access);
 	else if (space == SHARED && address + size <= launch->shared_bytes)

@@ -105,18 +105,36 @@ bool combine_predicate(struct machine *m, bool value)
 	}
 }
 
+static const void *constant(struct machine *m, unsigned int bank, uint32_t offset, size_t size)
+{
+	const struct sass_launch *launch = m->launch;
+
+	if (launch->banks[bank].data)
+		return (const uint8_t *)launch->banks[bank].data + offset;
+	return launch->host.translate(launch->host.context, launch->banks[bank].address + offset,
+				      size, SASS_CONSTANT);
+}
+
 void read_constant(struct machine *m, unsigned int bank, uint32_t offset, void *to, size_t size)
 {
 	uint32_t limit = bank < SASS_BANKS ? m->launch->banks[bank].size : 0;
+	const void *from;
 
-	if (offset % size)
+	if (offset % size) {
 		fault(m, SASS_MISALIGNED_ADDRESS, "c[%u][%#x] is misaligned for %zu bytes", bank,
 		      offset, size);
-	else if (bank >= SASS_BANKS || offset + size > limit)
+		return;
+	}
+	if (bank >= SASS_BANKS || offset + size > limit) {
 		fault(m, SASS_ILLEGAL_ADDRESS, "c[%u][%#x] is beyond the bank's %u bytes", bank,
 		      offset, limit);
+		return;
+	}
+	from = constant(m, bank, offset, size);
+	if (from)
+		memcpy(to, from, size);
 	else
-		memcpy(to, (const uint8_t *)m->launch->banks[bank].data + offset, size);
+		fault(m, SASS_ILLEGAL_ADDRESS, "c[%u][%#x] cannot be read", bank, offset);
 }
 
 static enum form form(const struct machine *m)

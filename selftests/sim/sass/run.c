@@ -20,6 +20,14 @@ struct cache_line {
 	const struct opcode *opcode;
 };
 
+struct sass_grid {
+	struct machine machine;
+	uint32_t (*registers)[LANES];
+	unsigned int next_warp, idle_slices;
+	bool ended;
+	struct cache_line cache[CACHE_LINES];
+};
+
 void fault(struct machine *m, enum sass_result result, const char *format, ...)
 {
 	char cause[160];
@@ -88,8 +96,8 @@ static void step(struct machine *m, struct cache_line *cache)
 	}
 }
 
-/* Whether the warp executed anything. */
-static bool run_slice(struct machine *m, struct warp *warp, struct cache_line *cache)
+/* How many instructions the warp executed. */
+static unsigned int run_slice(struct machine *m, struct warp *warp, struct cache_line *cache)
 {
 	const struct sass_host *host = &m->launch->host;
 	unsigned int steps = 0;
@@ -100,7 +108,7 @@ static bool run_slice(struct machine *m, struct warp *warp, struct cache_line *c
 			break;
 		step(m, cache);
 	}
-	if (steps && host->should_stop(host->context))
+	if (steps && host->should_stop && host->should_stop(host->context))
 		fault(m, SASS_STOPPED, "the kernel was stopped");
 	return steps;
 }
@@ -121,34 +129,51 @@ static void start_block(struct machine *m)
 	memset(m->shared, DIRT, m->launch->shared_bytes);
 }
 
-static void run_block(struct machine *m, struct cache_line *cache)
+/* False after the last. */
+static bool next_block(struct machine *m)
 {
-	/* A warp's arrival at a barrier can be the only event of a round, so two must be idle. */
-	unsigned int idle_rounds = 0;
-
-	start_block(m);
-	while (m->live_warps && !m->result) {
-		idle_rounds++;
-		for (unsigned int i = 0; i < m->warp_count; i++)
-			if (run_slice(m, &m->warps[i], cache))
-				idle_rounds = 0;
-		if (idle_rounds == 2)
-			fault(m, SASS_DEADLOCK, "every thread waits for one that will never come");
+	for (int axis = 0; axis < 3; axis++) {
+		if (++m->block[axis] < m->launch->grid[axis])
+			return true;
+		m->block[axis] = 0;
 	}
+	return false;
 }
 
-static void run_grid(struct machine *m, struct cache_line *cache)
+static unsigned int run_next_warp(struct sass_grid *grid)
 {
-	const uint32_t *grid = m->launch->grid;
+	struct machine *m = &grid->machine;
+	unsigned int steps = run_slice(m, &m->warps[grid->next_warp], grid->cache);
+
+	grid->next_warp = (grid->next_warp + 1) % m->warp_count;
+	grid->idle_slices = steps ? 0 : grid->idle_slices + 1;
+	/* A warp's arrival at a barrier can be the only event of a round, so two must be idle. */
+	if (grid->idle_slices == 2 * m->warp_count)
+		fault(m, SASS_DEADLOCK, "every thread waits for one that will never come");
+	if (!m->live_warps && !m->result) {
+		grid->next_warp = 0;
+		grid->ended = !next_block(m);
+		if (!grid->ended)
+			start_block(m);
+	}
+	return steps;
+}
+
+enum sass_result sass_resume(struct sass_grid *grid, int64_t *budget)
+{
 	fenv_t callers;
 
 	fegetenv(&callers);
 	fesetenv(FE_DFL_ENV);
-	for (m->block[2] = 0; m->block[2] < grid[2] && !m->result; m->block[2]++)
-		for (m->block[1] = 0; m->block[1] < grid[1] && !m->result; m->block[1]++)
-			for (m->block[0] = 0; m->block[0] < grid[0] && !m->result; m->block[0]++)
-				run_block(m, cache);
+	while (!grid->ended && !grid->machine.result && *budget > 0)
+		*budget -= run_next_warp(grid);
 	fesetenv(&callers);
+	return grid->machine.result ?: grid->ended ? SASS_DONE : SASS_RUNNING;
+}
+
+struct sass_usage sass_usage(const struct sass_grid *grid)
+{
+	return grid->machine.usage;
 }
 
 static const char *refusal(const struct sass_launch *launch)
@@ -177,41 +202,65 @@ static void *dirty(size_t size)
 	return memory ? memset(memory, DIRT, size) : NULL;
 }
 
-enum sass_result sass_run(const struct sass_launch *launch, struct sass_fault *why)
+static bool allocate_block(struct sass_grid *grid)
 {
-	struct machine m = { .launch = launch, .fault = why };
+	struct machine *m = &grid->machine;
+	const struct sass_launch *launch = m->launch;
+
+	m->threads = launch->block[0] * launch->block[1] * launch->block[2];
+	m->warp_count = (m->threads + LANES - 1) / LANES;
+	m->warps = calloc(m->warp_count, sizeof(*m->warps));
+	m->shared = dirty(launch->shared_bytes);
+	m->local = dirty((size_t)m->threads * launch->local_bytes);
+	grid->registers = dirty(m->warp_count * launch->registers * sizeof(*grid->registers));
+	if (!m->warps || !m->shared || !m->local || !grid->registers)
+		return false;
+	for (unsigned int i = 0; i < m->warp_count; i++) {
+		m->warps[i].index = i;
+		m->warps[i].r = grid->registers + i * launch->registers;
+		memset(m->warps[i].ur, DIRT, sizeof(m->warps[i].ur));
+	}
+	return true;
+}
+
+struct sass_grid *sass_begin(const struct sass_launch *launch, struct sass_fault *why)
+{
 	const char *refused = refusal(launch);
-	uint32_t (*registers)[LANES];
-	struct cache_line *cache;
+	struct sass_grid *grid = refused ? NULL : calloc(1, sizeof(*grid));
 
 	*why = (struct sass_fault){ 0 };
-	if (refused) {
-		snprintf(why->message, sizeof(why->message), "%s", refused);
-		return SASS_UNSUPPORTED;
-	}
-	m.threads = launch->block[0] * launch->block[1] * launch->block[2];
-	m.warp_count = (m.threads + LANES - 1) / LANES;
-	m.warps = calloc(m.warp_count, sizeof(*m.warps));
-	m.shared = dirty(launch->shared_bytes);
-	m.local = dirty((size_t)m.threads * launch->local_bytes);
-	registers = dirty(m.warp_count * launch->registers * sizeof(*registers));
-	cache = calloc(CACHE_LINES, sizeof(*cache));
-
-	if (m.warps && m.shared && m.local && registers && cache) {
-		for (unsigned int i = 0; i < m.warp_count; i++) {
-			m.warps[i].index = i;
-			m.warps[i].r = registers + i * launch->registers;
-			memset(m.warps[i].ur, DIRT, sizeof(m.warps[i].ur));
+	if (grid) {
+		grid->machine = (struct machine){ .launch = launch, .fault = why };
+		grid->ended = !launch->grid[0] || !launch->grid[1] || !launch->grid[2];
+		if (allocate_block(grid)) {
+			start_block(&grid->machine);
+			return grid;
 		}
-		run_grid(&m, cache);
-	} else {
-		snprintf(why->message, sizeof(why->message), "the host has no memory for a block");
-		m.result = SASS_UNSUPPORTED;
+		sass_end(grid);
 	}
-	free(cache);
-	free(registers);
-	free(m.local);
-	free(m.shared);
-	free(m.warps);
-	return m.result;
+	snprintf(why->message, sizeof(why->message), "%s",
+		 refused ?: "the host has no memory for a block");
+	return NULL;
+}
+
+void sass_end(struct sass_grid *grid)
+{
+	free(grid->registers);
+	free(grid->machine.local);
+	free(grid->machine.shared);
+	free(grid->machine.warps);
+	free(grid);
+}
+
+enum sass_result sass_run(const struct sass_launch *launch, struct sass_fault *why)
+{
+	struct sass_grid *grid = sass_begin(launch, why);
+	int64_t budget = INT64_MAX;
+	enum sass_result result;
+
+	if (!grid)
+		return SASS_UNSUPPORTED;
+	result = sass_resume(grid, &budget);
+	sass_end(grid);
+	return result;
 }

@@ -25,6 +25,16 @@ enum special_register {
 	SR_ZERO = 0xff,
 };
 
+/* Blocks are dealt to the multiprocessors in turn. */
+static unsigned int multiprocessor(const struct machine *m)
+{
+	const struct sass_launch *launch = m->launch;
+	uint64_t row = (uint64_t)m->block[2] * launch->grid[1] + m->block[1];
+	unsigned int turn = (row * launch->grid[0] + m->block[0]) % launch->multiprocessors;
+
+	return launch->multiprocessor_ids ? launch->multiprocessor_ids[turn] : turn;
+}
+
 /* The clock counts two cycles a nanosecond. */
 static uint64_t special_register(struct machine *m)
 {
@@ -56,9 +66,7 @@ static uint64_t special_register(struct machine *m)
 	case SR_GREATER_EQUAL_MASK:
 		return ~(own - 1);
 	case SR_MULTIPROCESSOR:
-		return (((uint64_t)m->block[2] * launch->grid[1] + m->block[1]) * launch->grid[0] +
-			m->block[0]) %
-		       launch->multiprocessors;
+		return multiprocessor(m);
 	case SR_CLOCK:
 	case SR_CLOCK_HIGH:
 		return 2 * launch->host.nanoseconds(launch->host.context) >> 32 * (which & 1);
