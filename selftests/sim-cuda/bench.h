@@ -12,6 +12,7 @@
 #include "cuda/types.h"
 
 #include "cuda/entries.h"
+#include "random.h"
 
 /* For a busy machine. The harness's header comes first. */
 #undef TEST_TIMEOUT_DEFAULT
@@ -71,7 +72,6 @@ CUstream new_stream(unsigned int flags);
 volatile uint32_t *block(CUstream stream);
 /* Sets the word from another thread, once the caller has had time to start waiting. */
 void release_later(volatile uint32_t *gate);
-uint64_t next_random(void);
 
 /* A complaint aborts the test, unless it has called this first. */
 void allow_complaints(void);
