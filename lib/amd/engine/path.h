@@ -29,13 +29,14 @@ struct amd_facts {
 	uint64_t clock_hz;    /* of timestamps */
 	uint64_t shared_base; /* of the flat apertures that SH_MEM_BASES sets */
 	uint64_t private_base;
+	bool has_trap_handler;	 /* the path has installed one, as KFD does to save waves */
 	bool has_visible_memory; /* all of VRAM can be AMD_MEMORY_VISIBLE */
 };
 
 enum amd_memory_kind {
 	AMD_MEMORY_DEVICE,  /* VRAM; the GPU caches it, and may run code from it */
 	AMD_MEMORY_VISIBLE, /* the same, mapped for the host too */
-	AMD_MEMORY_HOST,    /* host pages, snooped, that the GPU does not keep in its L2 cache */
+	AMD_MEMORY_HOST,    /* host pages, snooped and executable, that the GPU does not cache */
 	AMD_MEMORY_USER,    /* the same, but the caller's own pages, at @host */
 };
 
@@ -53,8 +54,7 @@ struct amd_memory {
 
 enum amd_ring_kind {
 	AMD_RING_PM4,
-	AMD_RING_AQL, /* instead of PM4 on a GPU with several dies, and then served by all of them
-		       */
+	AMD_RING_AQL, /* instead of PM4 on a GPU with several dies, which all serve it */
 	AMD_RING_SDMA,
 };
 
@@ -71,13 +71,12 @@ struct amd_ring {
 	uint64_t read_address;	    /* of the two 64-bit pointers, both within @control */
 	uint64_t write_address;
 
-	/* ring_create() sets these. */
+	/* ring_create() sets these. The doorbell stays writable until close(). */
 	volatile uint64_t *doorbell;
 	void *priv;
 };
 
-/* How the GPU ends a sleep: it stores @id at @address, unless that is 0, then interrupts with @id.
- */
+/* How the GPU ends a sleep: it stores @id at @address, unless 0, then interrupts with @id. */
 struct amd_wake {
 	uint64_t address;
 	uint32_t id;
@@ -95,8 +94,7 @@ struct amd_card_ops {
 	/* The last call. Every ring and all memory have been freed. */
 	void (*close)(struct amd_card *card);
 
-	/* Given the kind and bytes (and a user's host), sets the rest. The contents are undefined.
-	 */
+	/* Given the kind and bytes (and a user's host), sets the rest. Nothing is zeroed. */
 	int (*alloc)(struct amd_card *card, struct amd_memory *memory);
 	/* No peer maps it any more. */
 	void (*free)(struct amd_card *card, struct amd_memory *memory);

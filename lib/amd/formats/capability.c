@@ -2,14 +2,10 @@
 /* Arithmetic on what a device declares. */
 #include "amd/formats/gpu.h"
 #include "amd/formats/processor.h"
+#include "amd/formats/resources.h"
 #include "core/error.h"
 #include "core/sized.h"
 #include "core/util.h"
-
-/* A wave's scratch is sized for 64 lanes, in the unit of COMPUTE_TMPRING_SIZE's WAVESIZE. */
-#define SCRATCH_LANES	   64
-#define GFX9_SCRATCH_UNIT  1024
-#define GFX11_SCRATCH_UNIT 256
 
 int rig_amd_scratch_bytes(const struct rig_amd_gpu *gpu, uint32_t lane_bytes, uint32_t *die_bytes)
 {
@@ -24,8 +20,7 @@ int rig_amd_scratch_bytes(const struct rig_amd_gpu *gpu, uint32_t lane_bytes, ui
 	if (lane_bytes > amd_max_scratch_per_lane(ours.target))
 		return error_set(-ERANGE, "%u bytes of scratch a lane; this GPU allows %u",
 				 lane_bytes, amd_max_scratch_per_lane(ours.target));
-	bytes = align_up((uint64_t)lane_bytes * SCRATCH_LANES,
-			 ours.target.major >= 11 ? GFX11_SCRATCH_UNIT : GFX9_SCRATCH_UNIT);
+	bytes = amd_scratch_wave_bytes(ours.target, lane_bytes, AMD_MAX_LANES);
 	bytes *= ours.scratch_waves_per_cu * ours.cus_per_die;
 	if (bytes > UINT32_MAX)
 		return error_set(

@@ -3,19 +3,6 @@
 #include "amd/formats/pm4.h"
 #include "core/error.h"
 
-#define HEADER(opcode, body_words) (3u << 30 | ((body_words) - 1) << 16 | (opcode) << 8)
-
-enum opcode {
-	PRED_EXEC = 0x23,
-	WAIT_REG_MEM = 0x3c,
-	COPY_DATA = 0x40,
-	EVENT_WRITE = 0x46,
-	ACQUIRE_MEM = 0x58,
-	SET_SH_REG = 0x76,
-	SET_UCONFIG_REG = 0x79,
-};
-
-#define SH_START      0x2c00
 #define UCONFIG_START 0xc000
 
 #define COPY(from, to) ((from) | (to) << 8)
@@ -26,6 +13,27 @@ enum opcode {
 #define EVENT(type, index)  ((type) | (index) << 8)
 #define CS_PARTIAL_FLUSH    EVENT(0x07, 4)
 #define THREAD_TRACE_FINISH EVENT(0x37, 0)
+#define END_OF_PIPE	    EVENT(0x14, 5) /* CACHE_FLUSH_AND_INV_TS_EVENT */
+
+#define WAIT_ON_MEMORY	(1u << 4)
+#define WRITE_TO_MEMORY (5u << 8)
+#define WRITE_CONFIRM	(1u << 20)
+#define INDIRECT_VALID	(1u << 23)
+
+#define RELEASE_WORD	  (1u << 29)
+#define RELEASE_CLOCK	  (3u << 29)
+#define RELEASE_INTERRUPT (2u << 24) /* once the store is confirmed */
+#define RELEASE_CONFIRM	  (3u << 24)
+
+/* How the ring_emit_fence() of gfx_v9_4_3.c, gfx_v11_0.c and gfx_v12_0.c writes back the L2. */
+enum {
+	EOP_TC_WB = 1 << 15,
+	EOP_TC_NC = 1 << 19,
+	EOP_GLM_WB = 1 << 12,
+	EOP_GLM_INV = 1 << 13,
+	EOP_GL2_WB = 1 << 21,
+	EOP_SEQ = 1 << 22,
+};
 
 #define PRED_EXEC_DIE_SHIFT   24
 #define WAIT_POLL_INTERVAL    4
@@ -80,65 +88,111 @@ int pm4_end(const struct pm4 *pm4, size_t *count)
 	return 0;
 }
 
-static void put_word(struct pm4 *pm4, uint32_t word)
-{
-	if (pm4->count < pm4->capacity)
-		pm4->words[pm4->count] = word;
-	pm4->count++;
-}
-
-void pm4_put(struct pm4 *pm4, uint32_t opcode, const uint32_t *body, size_t count)
-{
-	put_word(pm4, HEADER(opcode, count));
-	for (size_t i = 0; i < count; i++)
-		put_word(pm4, body[i]);
-}
-
 void pm4_set(struct pm4 *pm4, uint32_t reg, uint32_t value)
 {
 	if (reg >= UCONFIG_START)
-		pm4_packet(pm4, SET_UCONFIG_REG, reg - UCONFIG_START, value);
+		pm4_packet(pm4, PM4_SET_UCONFIG_REG, reg - UCONFIG_START, value);
 	else
-		pm4_packet(pm4, SET_SH_REG, reg - SH_START, value);
+		pm4_packet(pm4, PM4_SET_SH_REG, reg - PM4_SH_START, value);
 }
 
 void pm4_load(struct pm4 *pm4, uint32_t reg, uint64_t address)
 {
-	pm4_packet(pm4, COPY_DATA, COPY(COPY_L2, COPY_PERF), address, address >> 32, reg, 0);
+	pm4_packet(pm4, PM4_COPY_DATA, COPY(COPY_L2, COPY_PERF), address, address >> 32, reg, 0);
 }
 
 void pm4_store(struct pm4 *pm4, uint32_t reg, uint64_t address)
 {
-	pm4_packet(pm4, COPY_DATA, COPY(COPY_PERF, COPY_L2) | COPY_CONFIRM, reg, 0, address,
+	pm4_packet(pm4, PM4_COPY_DATA, COPY(COPY_PERF, COPY_L2) | COPY_CONFIRM, reg, 0, address,
 		   address >> 32);
 }
 
 void pm4_await_register(struct pm4 *pm4, uint32_t reg, uint32_t mask, enum pm4_test test,
 			uint32_t value)
 {
-	pm4_packet(pm4, WAIT_REG_MEM, test, reg, 0, value, mask, WAIT_POLL_INTERVAL);
+	pm4_packet(pm4, PM4_WAIT_REG_MEM, test, reg, 0, value, mask, WAIT_POLL_INTERVAL);
+}
+
+void pm4_await_word(struct pm4 *pm4, uint64_t address, uint32_t value)
+{
+	pm4_packet(pm4, PM4_WAIT_REG_MEM, WAIT_ON_MEMORY | PM4_AT_LEAST, address, address >> 32,
+		   value, UINT32_MAX, WAIT_POLL_INTERVAL);
+}
+
+void pm4_write(struct pm4 *pm4, uint64_t address, const void *words, size_t count)
+{
+	uint32_t body[3 + PM4_WRITE_MAX_WORDS] = { WRITE_TO_MEMORY | WRITE_CONFIRM, address,
+						   address >> 32 };
+
+	memcpy(&body[3], words, count * sizeof(*body));
+	pm4_put(pm4, PM4_WRITE_DATA, body, 3 + count);
+}
+
+void pm4_call(struct pm4 *pm4, uint64_t address, uint32_t count)
+{
+	pm4_packet(pm4, PM4_INDIRECT_BUFFER, address, address >> 32, count | INDIRECT_VALID);
 }
 
 void pm4_drain(struct pm4 *pm4)
 {
-	pm4_packet(pm4, EVENT_WRITE, CS_PARTIAL_FLUSH);
+	pm4_packet(pm4, PM4_EVENT_WRITE, CS_PARTIAL_FLUSH);
 }
 
 void pm4_finish_trace(struct pm4 *pm4)
 {
-	pm4_packet(pm4, EVENT_WRITE, THREAD_TRACE_FINISH);
+	pm4_packet(pm4, PM4_EVENT_WRITE, THREAD_TRACE_FINISH);
 }
 
-void pm4_acquire_all(struct pm4 *pm4)
+/* In the order of the bits of enum pm4_caches. */
+static const struct {
+	uint32_t coher, gcr;
+} cache_actions[] = {
+	{ COHER_TCL1 | COHER_SH_KCACHE, GCR_GLK_INV | GCR_GLV_INV | GCR_GL1_INV },
+	{ COHER_TC | COHER_TC_WB, GCR_GLM_WB | GCR_GLM_INV | GCR_GL2_INV | GCR_GL2_WB },
+	{ COHER_SH_ICACHE, GCR_GLI_INV },
+};
+
+void pm4_acquire(struct pm4 *pm4, unsigned int caches)
 {
+	uint32_t coher = 0, gcr = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cache_actions); i++) {
+		if (!(caches >> i & 1))
+			continue;
+		coher |= cache_actions[i].coher;
+		gcr |= cache_actions[i].gcr;
+	}
 	if (pm4->registers->major == 9)
-		pm4_packet(pm4, ACQUIRE_MEM,
-			   COHER_TC_WB | COHER_TCL1 | COHER_TC | COHER_SH_KCACHE | COHER_SH_ICACHE,
-			   ACQUIRE_EVERYWHERE, ACQUIRE_POLL_INTERVAL);
+		pm4_packet(pm4, PM4_ACQUIRE_MEM, coher, ACQUIRE_EVERYWHERE, ACQUIRE_POLL_INTERVAL);
 	else
-		pm4_packet(pm4, ACQUIRE_MEM, 0, ACQUIRE_EVERYWHERE, ACQUIRE_POLL_INTERVAL,
-			   GCR_GLI_INV | GCR_GLM_WB | GCR_GLM_INV | GCR_GLK_INV | GCR_GLV_INV |
-				   GCR_GL1_INV | GCR_GL2_INV | GCR_GL2_WB);
+		pm4_packet(pm4, PM4_ACQUIRE_MEM, 0, ACQUIRE_EVERYWHERE, ACQUIRE_POLL_INTERVAL, gcr);
+}
+
+void pm4_release_clock(struct pm4 *pm4, uint64_t address)
+{
+	pm4_packet(pm4, PM4_RELEASE_MEM, END_OF_PIPE, RELEASE_CLOCK | RELEASE_CONFIRM, address,
+		   address >> 32, 0, 0, 0);
+}
+
+void pm4_release_word(struct pm4 *pm4, uint64_t address, uint32_t value, bool writes_back)
+{
+	static const uint32_t write_back[] = {
+		[9] = EOP_TC_WB | EOP_TC_NC,
+		[11] = EOP_SEQ | EOP_GL2_WB | EOP_GLM_WB | EOP_GLM_INV,
+		[12] = EOP_SEQ | EOP_GL2_WB,
+	};
+
+	pm4_packet(pm4, PM4_RELEASE_MEM,
+		   END_OF_PIPE | (writes_back ? write_back[pm4->registers->major] : 0),
+		   RELEASE_WORD | RELEASE_CONFIRM, address, address >> 32, value, 0, 0);
+}
+
+/* GFX9 takes the interrupt's context from the data, and later generations from the last word. */
+void pm4_release_interrupt(struct pm4 *pm4, uint64_t address, uint32_t id)
+{
+	pm4_packet(pm4, PM4_RELEASE_MEM, END_OF_PIPE,
+		   (address ? RELEASE_WORD : 0) | RELEASE_INTERRUPT, address, address >> 32, id, 0,
+		   pm4->registers->major == 9 ? 0 : id);
 }
 
 void pm4_select(struct pm4 *pm4, uint32_t engine, uint32_t array, uint32_t instance)
@@ -152,7 +206,7 @@ void pm4_select(struct pm4 *pm4, uint32_t engine, uint32_t array, uint32_t insta
 size_t pm4_begin_die(struct pm4 *pm4, uint32_t die)
 {
 	if (pm4->dies > 1)
-		pm4_packet(pm4, PRED_EXEC, 1u << (PRED_EXEC_DIE_SHIFT + die));
+		pm4_packet(pm4, PM4_PRED_EXEC, 1u << (PRED_EXEC_DIE_SHIFT + die));
 	return pm4->count;
 }
 

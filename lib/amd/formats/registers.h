@@ -36,6 +36,7 @@ struct amd_trace_registers {
 struct amd_registers {
 	uint32_t major;
 	uint32_t grbm_gfx_index;
+	uint32_t compute_pgm_rsrc3;
 	uint32_t compute_perfcount_enable, compute_thread_trace_enable;
 	uint32_t spi_config_cntl, spi_sqg_event_ctl;
 	uint32_t cp_perfmon_cntl;

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+/* The host's end of a ring: room, wrapping, the write pointer and the doorbell. */
+#ifndef RIG_AMD_ENGINE_CHANNEL_H
+#define RIG_AMD_ENGINE_CHANNEL_H
+
+#include "amd/engine/device.h"
+#include "amd/formats/aql.h"
+
+/* One thread at a time submits to it. Counts are in words, whatever the ring's own unit. */
+struct amd_channel {
+	struct amd_ring ring;
+	struct amd_device *device;
+	uint32_t *words;
+	uint32_t size;
+	uint32_t room; /* known to be free */
+	uint64_t written;
+
+	/* Under the device's rings_lock. */
+	struct amd_channel *next;
+	bool is_running;
+};
+
+/* Closing takes a zeroed channel, and one that failed to open. */
+int amd_channel_open(struct amd_channel *channel, struct amd_device *device,
+		     enum amd_ring_kind kind, enum rig_priority priority);
+void amd_channel_close(struct amd_channel *channel);
+
+/* A lost device may still be running, so this comes before any of its memory is freed. */
+void amd_halt_if_lost(struct amd_device *device);
+
+/* Every kind of ring keeps its pointers where an AQL queue does. */
+static inline struct aql_queue *amd_channel_control(const struct amd_channel *channel)
+{
+	return channel->ring.control.host;
+}
+
+/* The rest of the control page stays zero. */
+static inline uint64_t amd_channel_zeros(const struct amd_channel *channel)
+{
+	return channel->ring.control.address + sizeof(struct aql_queue);
+}
+
+static inline uint32_t amd_channel_offset(const struct amd_channel *channel)
+{
+	return channel->written & (channel->size - 1);
+}
+
+/* Gives room for @count words in one piece, waiting as @queue does, which may be NULL. */
+int amd_channel_reserve(struct amd_channel *channel, struct rig_queue *queue, uint32_t count,
+			uint32_t **words);
+
+/* Hands the GPU the first @count of them. */
+void amd_channel_submit(struct amd_channel *channel, uint32_t count);
+
+/* wait.c */
+
+/* 0, or -ENODEV if the GPU has faulted. It asks the path only now and then. */
+int amd_look_for_faults(struct amd_device *device);
+
+/*
+ * Returns once the GPU has moved on, so that the word at @word may no longer be @seen; or loses the
+ * device. @queue is the one that waits, or NULL.
+ */
+int amd_await_progress(struct amd_device *device, struct rig_queue *queue, const void *word,
+		       uint32_t seen);
+
+#endif

@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Dispatches are PM4 on one die, and AQL on several. All else is PM4 on both: an AQL packet calls
+ * it, and every die runs it.
+ */
+#include "amd/engine/compute.h"
+
+/* The most that goes between begin() and end(). */
+#define CALL_WORDS 32
+/* An acquire, a dispatch and a drain. */
+#define LAUNCH_WORDS (PM4_DISPATCH_MAX_WORDS + 16)
+
+int amd_compute_open(struct amd_compute *compute, struct amd_device *device,
+		     enum rig_priority priority)
+{
+	bool is_aql = amd_uses_aql(device);
+	int err = amd_channel_open(&compute->channel, device, is_aql ? AMD_RING_AQL : AMD_RING_PM4,
+				   priority);
+
+	compute->stale = PM4_CACHE_L2 | PM4_CACHE_CODE;
+	if (!err)
+		err = amd_piece_alloc(device, AMD_MEMORY_HOST,
+				      AMD_ARENA_PARTS * AMD_ARENA_PART_BYTES, 0, &compute->arena);
+	if (!err && is_aql)
+		err = amd_piece_alloc(device, AMD_MEMORY_HOST,
+				      compute->channel.size / AQL_PACKET_WORDS * CALL_WORDS *
+					      sizeof(uint32_t),
+				      0, &compute->calls);
+	return err;
+}
+
+void amd_compute_close(struct amd_compute *compute)
+{
+	amd_channel_close(&compute->channel);
+	amd_scratch_destroy(compute);
+	amd_piece_free(&compute->calls);
+	amd_piece_free(&compute->arena);
+}
+
+/* The firmware may be looking at the slot already, so its header comes last. */
+static void submit_packet(struct amd_channel *channel, const void *packet)
+{
+	uint32_t *slot = &channel->words[amd_channel_offset(channel)], header;
+
+	memcpy(&header, packet, sizeof(header));
+	memcpy(slot + 1, (const char *)packet + sizeof(header),
+	       (AQL_PACKET_WORDS - 1) * sizeof(*slot));
+	barrier_write();
+	shared_write32(slot, header);
+	amd_channel_submit(channel, AQL_PACKET_WORDS);
+}
+
+static void submit_call(struct amd_channel *channel, uint64_t address, uint32_t count,
+			enum aql_scope release)
+{
+	uint32_t packet[AQL_PACKET_WORDS];
+
+	aql_encode_call(packet, address, count, release);
+	submit_packet(channel, packet);
+}
+
+static int reserve_packet(struct amd_stream *stream)
+{
+	uint32_t *slot;
+
+	return amd_channel_reserve(&stream->compute->channel, stream->queue, AQL_PACKET_WORDS,
+				   &slot);
+}
+
+static size_t call_offset(const struct amd_channel *channel)
+{
+	return amd_channel_offset(channel) / AQL_PACKET_WORDS * CALL_WORDS * sizeof(uint32_t);
+}
+
+static int begin(struct amd_stream *stream, uint32_t count, struct pm4 *pm4)
+{
+	struct amd_compute *compute = stream->compute;
+	struct amd_device *device = stream->device;
+
+	*pm4 = (struct pm4){
+		.registers = device->registers,
+		.dies = device->facts->gpu.dies,
+		.capacity = count,
+	};
+	if (!amd_uses_aql(device))
+		return amd_channel_reserve(&compute->channel, stream->queue, count, &pm4->words);
+	pm4->words = (void *)((char *)compute->calls.host + call_offset(&compute->channel));
+	return reserve_packet(stream);
+}
+
+static void end(struct amd_stream *stream, const struct pm4 *pm4)
+{
+	struct amd_compute *compute = stream->compute;
+
+	if (amd_uses_aql(stream->device))
+		submit_call(&compute->channel,
+			    compute->calls.address + call_offset(&compute->channel), pm4->count,
+			    AQL_SCOPE_NONE);
+	else
+		amd_channel_submit(&compute->channel, pm4->count);
+}
+
+/* One die stores the tick: a second store, if late, would take the timeline back. */
+int amd_compute_signal(struct amd_stream *stream, const struct amd_signal *signal)
+{
+	struct pm4 pm4;
+	size_t begun;
+	int err = begin(stream, CALL_WORDS, &pm4);
+
+	if (err)
+		return err;
+	begun = pm4_begin_die(&pm4, 0);
+	if (signal->clock_address)
+		pm4_release_clock(&pm4, signal->clock_address);
+	pm4_release_word(&pm4, signal->address, signal->value, stream->has_written);
+	if (signal->wake)
+		pm4_release_interrupt(&pm4, signal->wake->address, signal->wake->id);
+	pm4_end_die(&pm4, begun);
+	end(stream, &pm4);
+	return 0;
+}
+
+int amd_compute_wait(struct amd_stream *stream, uint64_t address, uint32_t value)
+{
+	struct pm4 pm4;
+	int err = begin(stream, CALL_WORDS, &pm4);
+
+	if (err)
+		return err;
+	pm4_await_word(&pm4, address, value);
+	end(stream, &pm4);
+	return 0;
+}
+
+static int enter_next_part(struct amd_stream *stream)
+{
+	struct amd_compute *compute = stream->compute;
+	uint32_t next = (compute->part + 1) % AMD_ARENA_PARTS;
+	int err = 0;
+
+	compute->part_free_at[compute->part] = stream->timeline->last + 1;
+	if (compute->part_free_at[next])
+		err = amd_stream_await(stream, compute->part_free_at[next]);
+	if (err)
+		return err;
+	compute->part = next;
+	compute->part_used = 0;
+	return 0;
+}
+
+int amd_compute_borrow(struct amd_stream *stream, uint32_t bytes, void **host, uint64_t *address)
+{
+	struct amd_compute *compute = stream->compute;
+	uint32_t offset;
+
+	bytes = align_up(bytes, AMD_ARENA_ALIGNMENT);
+	if (compute->part_used + MAX(bytes, 1) > AMD_ARENA_PART_BYTES) {
+		int err = enter_next_part(stream);
+
+		if (err)
+			return err;
+	}
+	offset = compute->part * AMD_ARENA_PART_BYTES + compute->part_used;
+	compute->part_used += bytes;
+	*host = (char *)compute->arena.host + offset;
+	*address = compute->arena.address + offset;
+	return 0;
+}
+
+/* A packet's own acquire leaves the instruction cache alone. */
+static int invalidate_code(struct amd_stream *stream)
+{
+	struct pm4 pm4;
+	int err = begin(stream, CALL_WORDS, &pm4);
+
+	if (err)
+		return err;
+	pm4_acquire_all(&pm4);
+	end(stream, &pm4);
+	return 0;
+}
+
+static int dispatch_aql(struct amd_stream *stream, const struct aql_dispatch *packet)
+{
+	int err = stream->compute->stale & PM4_CACHE_CODE ? invalidate_code(stream) : 0;
+
+	if (!err)
+		err = reserve_packet(stream);
+	if (!err)
+		submit_packet(&stream->compute->channel, packet);
+	return err;
+}
+
+static int dispatch_pm4(struct amd_stream *stream, const struct pm4_dispatch *dispatch)
+{
+	struct pm4 pm4;
+	int err = begin(stream, LAUNCH_WORDS, &pm4);
+
+	if (err)
+		return err;
+	pm4_acquire(&pm4, PM4_CACHE_L1 | stream->compute->stale);
+	pm4_dispatch(&pm4, dispatch);
+	pm4_drain(&pm4);
+	end(stream, &pm4);
+	return 0;
+}
+
+int amd_compute_dispatch(struct amd_stream *stream, const struct pm4_kernel *kernel,
+			 struct aql_dispatch *packet, uint64_t packet_address,
+			 const uint32_t grid[3], uint32_t dimensions)
+{
+	struct amd_compute *compute = stream->compute;
+	const struct pm4_dispatch dispatch = {
+		.kernel = kernel,
+		.packet = packet,
+		.grid = grid,
+		.packet_address = packet_address,
+		.queue_address = compute->channel.ring.control.address,
+		.id = compute->dispatches,
+		.scratch_address = compute->scratch.address,
+		.scratch_ring_size = compute->scratch_ring_size,
+	};
+	int err;
+
+	/* Each die has its own L2, and a tick is stored by one, so each dispatch writes back. */
+	packet->header = aql_dispatch_header(
+		dimensions, compute->stale & PM4_CACHE_L2 ? AQL_SCOPE_SYSTEM : AQL_SCOPE_AGENT,
+		AQL_SCOPE_SYSTEM);
+	err = amd_uses_aql(stream->device) ? dispatch_aql(stream, packet) :
+					     dispatch_pm4(stream, &dispatch);
+	if (err)
+		return err;
+	compute->stale = 0;
+	compute->dispatches++;
+	stream->is_unsignalled = stream->has_written = true;
+	return 0;
+}
+
+static int call(struct amd_stream *stream, uint64_t address, uint32_t count)
+{
+	struct pm4 pm4;
+	int err = begin(stream, CALL_WORDS, &pm4);
+
+	if (err)
+		return err;
+	if (amd_uses_aql(stream->device)) {
+		submit_call(&stream->compute->channel, address, count, AQL_SCOPE_SYSTEM);
+		return 0;
+	}
+	pm4_call(&pm4, address, count);
+	pm4_drain(&pm4);
+	end(stream, &pm4);
+	return 0;
+}
+
+int amd_compute_run(struct amd_stream *stream, const uint32_t *words, uint32_t count)
+{
+	uint64_t address;
+	void *host;
+	int err = amd_compute_borrow(stream, count * sizeof(*words), &host, &address);
+
+	if (err)
+		return err;
+	memcpy(host, words, count * sizeof(*words));
+	stream->is_unsignalled = stream->has_written = true;
+	return call(stream, address, count);
+}
+
+/* The GPU makes the change, between the dispatches that need the old and those that need the new.
+ */
+int amd_compute_set_scratch(struct amd_stream *stream, const struct amd_scratch *scratch)
+{
+	struct aql_scratch fields = aql_encode_scratch(&stream->device->facts->gpu, scratch);
+	uint64_t control = stream->compute->channel.ring.control.address;
+	struct pm4 pm4;
+	int err = begin(stream, CALL_WORDS, &pm4);
+
+	if (err)
+		return err;
+	pm4_write(&pm4, control + offsetof(struct aql_queue, scratch), &fields,
+		  sizeof(fields) / sizeof(uint32_t));
+	end(stream, &pm4);
+	stream->is_unsignalled = true;
+	return 0;
+}

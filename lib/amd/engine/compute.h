@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/* A queue's compute ring, with the memory that its dispatches use. */
+#ifndef RIG_AMD_ENGINE_COMPUTE_H
+#define RIG_AMD_ENGINE_COMPUTE_H
+
+#include "amd/engine/stream.h"
+#include "amd/formats/dispatch.h"
+
+#define AMD_ARENA_PARTS	     4
+#define AMD_ARENA_PART_BYTES (128 << 10)
+#define AMD_ARENA_ALIGNMENT  64
+
+struct amd_compute {
+	struct amd_channel channel;
+	struct heap_piece calls; /* AQL: room for each packet's PM4 words */
+
+	/* Arguments and indirect buffers. A part is reused once a tick after its last use is
+	 * reached. */
+	struct heap_piece arena;
+	uint32_t part, part_used;
+	uint64_t part_free_at[AMD_ARENA_PARTS];
+
+	struct amd_scratch scratch;
+	uint32_t scratch_ring_size;
+	struct amd_memory scratch_memory;
+	struct amd_old_scratch *old_scratch;
+
+	unsigned int stale; /* enum pm4_caches, for the next dispatch to invalidate */
+	uint64_t dispatches;
+};
+
+/* Closing takes a zeroed one, and one that failed to open. */
+int amd_compute_open(struct amd_compute *compute, struct amd_device *device,
+		     enum rig_priority priority);
+void amd_compute_close(struct amd_compute *compute);
+
+int amd_compute_signal(struct amd_stream *stream, const struct amd_signal *signal);
+int amd_compute_wait(struct amd_stream *stream, uint64_t address, uint32_t value);
+
+/* The rest need amd_stream_use() first. */
+
+/* Host memory, of at most one part, that lasts until the next command is done. */
+int amd_compute_borrow(struct amd_stream *stream, uint32_t bytes, void **host, uint64_t *address);
+
+/*
+ * Sets the header of @packet, which is at @packet_address if the kernel has a pointer to it, and
+ * runs it.
+ */
+int amd_compute_dispatch(struct amd_stream *stream, const struct pm4_kernel *kernel,
+			 struct aql_dispatch *packet, uint64_t packet_address,
+			 const uint32_t grid[3], uint32_t dimensions);
+
+/* Runs PM4 words, of at most one part, from an indirect buffer. */
+int amd_compute_run(struct amd_stream *stream, const uint32_t *words, uint32_t count);
+
+/* Tells an AQL queue's later dispatches of their scratch. */
+int amd_compute_set_scratch(struct amd_stream *stream, const struct amd_scratch *scratch);
+
+/* scratch.c */
+int amd_scratch_grow(struct amd_stream *stream, uint32_t wave_bytes);
+
+/* Frees the buffers that have been outgrown and that no work uses any more. */
+void amd_scratch_collect(struct amd_stream *stream);
+void amd_scratch_destroy(struct amd_compute *compute);
+
+#endif

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: MIT
+/* A launch: its arguments, explicit and hidden, and its dispatch. */
+#include <inttypes.h>
+
+#include "amd/engine/program.h"
+#include "amd/engine/queue.h"
+
+static int check_shape(const struct amd_entry *entry, const struct rig_launch *launch)
+{
+	const uint32_t *required = entry->info.required_block;
+
+	if (required[0] && memcmp(required, launch->block, sizeof(launch->block)))
+		return error_set(-EINVAL, "%s was compiled for a block of %u,%u,%u only",
+				 entry->info.name, required[0], required[1], required[2]);
+	for (int axis = 0; axis < 3; axis++)
+		if ((uint64_t)launch->grid[axis] * launch->block[axis] > UINT32_MAX)
+			return error_set(
+				-EINVAL,
+				"the grid has %u blocks of %u threads along %c; the limit is 2^32 - 1 threads",
+				launch->grid[axis], launch->block[axis], "xyz"[axis]);
+	return 0;
+}
+
+/* Replaces each size with a place, after the *@shared_bytes that are taken already. */
+static int place_locals(const struct amd_entry *entry, const struct amd_facts *facts, char *args,
+			uint32_t *shared_bytes)
+{
+	for (uint32_t i = 0; i < entry->local_count; i++) {
+		const struct amd_local_arg *local = &entry->locals[i];
+		uint64_t place = align_up(*shared_bytes, local->alignment);
+		uint32_t word;
+
+		memcpy(&word, args + local->offset, sizeof(word));
+		if (place + word > facts->lds_bytes)
+			return error_set(-EINVAL,
+					 "the __local arguments of %s need %" PRIu64
+					 " bytes of shared memory or more; this GPU has %u",
+					 entry->info.name, place + word, facts->lds_bytes);
+		*shared_bytes = place + word;
+		word = place;
+		memcpy(args + local->offset, &word, sizeof(word));
+	}
+	return 0;
+}
+
+static uint32_t count_dimensions(const struct rig_launch *launch)
+{
+	uint32_t count = 3;
+
+	while (count > 1 && launch->grid[count - 1] == 1 && launch->block[count - 1] == 1)
+		count--;
+	return count;
+}
+
+/* The grid is whole blocks and starts at 0, so remainders and offsets stay zero. */
+static void fill_hidden(const struct amd_entry *entry, const struct amd_channel *channel,
+			const struct rig_launch *launch, uint32_t shared_bytes, char *args)
+{
+	const struct amd_facts *facts = channel->device->facts;
+	const uint64_t values[AMD_HIDDEN_VALUES] = {
+		[RIG_AMD_ARG_BLOCK_COUNT_X] = launch->grid[0],
+		[RIG_AMD_ARG_BLOCK_COUNT_Y] = launch->grid[1],
+		[RIG_AMD_ARG_BLOCK_COUNT_Z] = launch->grid[2],
+		[RIG_AMD_ARG_GROUP_SIZE_X] = launch->block[0],
+		[RIG_AMD_ARG_GROUP_SIZE_Y] = launch->block[1],
+		[RIG_AMD_ARG_GROUP_SIZE_Z] = launch->block[2],
+		[RIG_AMD_ARG_GRID_DIMS] = count_dimensions(launch),
+		[RIG_AMD_ARG_DYNAMIC_LDS_SIZE] = shared_bytes - entry->info.shared_bytes,
+		[AMD_HIDDEN_SHARED_BASE] = facts->shared_base >> 32,
+		[AMD_HIDDEN_PRIVATE_BASE] = facts->private_base >> 32,
+		[AMD_HIDDEN_QUEUE] = channel->ring.control.address,
+		[AMD_HIDDEN_FULL_BUFFER] = amd_channel_zeros(channel),
+	};
+
+	for (uint32_t i = 0; i < entry->hidden_count; i++) {
+		const struct amd_hidden_arg *arg = &entry->hidden[i];
+
+		/* Constant sizes, so that each is one store. */
+		if (arg->bytes == sizeof(uint16_t))
+			memcpy(args + arg->offset, &values[arg->value], sizeof(uint16_t));
+		else if (arg->bytes == sizeof(uint32_t))
+			memcpy(args + arg->offset, &values[arg->value], sizeof(uint32_t));
+		else
+			memcpy(args + arg->offset, &values[arg->value], sizeof(uint64_t));
+	}
+}
+
+int amd_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch)
+{
+	const struct amd_entry *entry = kernel->priv;
+	struct amd_queue *ours = queue->priv;
+	struct amd_stream *stream = &ours->stream;
+	uint32_t shared_bytes = entry->info.shared_bytes + launch->shared_bytes;
+	const uint32_t *grid = launch->grid, *block = launch->block;
+	struct aql_dispatch *packet;
+	uint64_t address;
+	void *host;
+	char *args;
+	int err = check_shape(entry, launch) ?: amd_queue_use_compute(queue);
+
+	if (!err && entry->scratch_wave_bytes > ours->compute.scratch.wave_bytes)
+		err = amd_scratch_grow(stream, entry->scratch_wave_bytes);
+	if (!err)
+		err = amd_compute_borrow(stream, sizeof(*packet) + kernel->arg_bytes, &host,
+					 &address);
+	if (err)
+		return err;
+	packet = host;
+	args = (char *)(packet + 1);
+	kernel_pack_args(kernel, launch->args, args);
+	err = place_locals(entry, stream->device->facts, args, &shared_bytes);
+	if (err)
+		return err;
+	fill_hidden(entry, &ours->compute.channel, launch, shared_bytes, args);
+	*packet = (struct aql_dispatch){
+		.block = { block[0], block[1], block[2] },
+		.threads = { grid[0] * block[0], grid[1] * block[1], grid[2] * block[2] },
+		.private_bytes = entry->private_bytes,
+		.shared_bytes = shared_bytes,
+		.descriptor = entry->descriptor,
+		.args = address + sizeof(*packet),
+	};
+	return amd_compute_dispatch(stream, &entry->pm4, packet, address, grid,
+				    count_dimensions(launch));
+}

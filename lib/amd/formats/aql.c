@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: MIT
+/* As ROCr's core/runtime/amd_aql_queue.cpp, with the buffer resource of core/inc/registers.h. */
+#include "amd/formats/aql.h"
+#include "amd/formats/pm4.h"
+
+#define TYPE_VENDOR   0u
+#define TYPE_DISPATCH 2u
+#define BARRIER	      (1u << 8)
+#define ACQUIRE_SHIFT 9
+#define RELEASE_SHIFT 11
+#define SETUP_SHIFT   16
+#define VENDOR_PM4    1u
+
+#define QUEUE_FEATURE_DISPATCH 1u
+#define QUEUE_POINTERS_64      (1u << 1)
+
+#define RESOURCE1_SWIZZLE     (1u << 31)
+#define RESOURCE3_XYZW	      (4u | 5u << 3 | 6u << 6 | 7u << 9)
+#define RESOURCE3_UINT_32     (4u << 12 | 4u << 15)
+#define RESOURCE3_WORD_A_LANE (1u << 19 | 3u << 21 | 1u << 23) /* of 64 lanes */
+
+uint32_t aql_dispatch_header(uint32_t dimensions, enum aql_scope acquire, enum aql_scope release)
+{
+	return TYPE_DISPATCH | BARRIER | acquire << ACQUIRE_SHIFT | release << RELEASE_SHIFT |
+	       dimensions << SETUP_SHIFT;
+}
+
+void aql_encode_call(uint32_t packet[AQL_PACKET_WORDS], uint64_t address, uint32_t count,
+		     enum aql_scope release)
+{
+	struct pm4 pm4 = { .words = &packet[1], .capacity = AQL_PACKET_WORDS - 1 };
+	size_t next;
+
+	memset(packet, 0, AQL_PACKET_WORDS * sizeof(*packet));
+	packet[0] = TYPE_VENDOR | BARRIER | release << RELEASE_SHIFT | VENDOR_PM4 << SETUP_SHIFT;
+	pm4_call(&pm4, address, count);
+	next = 1 + pm4.count;
+	packet[next] = AQL_PACKET_WORDS - next - 1; /* the words that follow */
+}
+
+void aql_init_queue(struct aql_queue *queue)
+{
+	queue->features = QUEUE_FEATURE_DISPATCH;
+	queue->read_index_offset = offsetof(struct aql_queue, read_index);
+	queue->properties = QUEUE_POINTERS_64;
+}
+
+struct aql_scratch aql_encode_scratch(const struct rig_amd_gpu *gpu,
+				      const struct amd_scratch *scratch)
+{
+	uint32_t die_bytes = amd_scratch_die_bytes(gpu, scratch);
+	uint32_t low = scratch->address, high = scratch->address >> 32;
+
+	return (struct aql_scratch){
+		.ring_size = amd_scratch_ring_size(gpu, scratch),
+		.resource = { low, high | RESOURCE1_SWIZZLE, die_bytes,
+			      RESOURCE3_XYZW | RESOURCE3_UINT_32 | RESOURCE3_WORD_A_LANE },
+		.address = { low, high },
+		.die_bytes = { die_bytes },
+		.lane_bytes = scratch->wave_bytes / AMD_MAX_LANES,
+	};
+}

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+/* AQL packets and their queue's descriptor, from ROCr's inc/hsa.h and inc/amd_hsa_queue.h. */
+#ifndef RIG_AMD_AQL_H
+#define RIG_AMD_AQL_H
+
+#include <stdbool.h>
+
+#include "amd/formats/resources.h"
+
+#define AQL_PACKET_WORDS 16
+/* The first word of a slot that holds no packet. */
+#define AQL_EMPTY 1u
+
+/* Whose stores a packet sees as it starts, or who sees its own as it ends. */
+enum aql_scope {
+	AQL_SCOPE_NONE,
+	AQL_SCOPE_AGENT,
+	AQL_SCOPE_SYSTEM,
+};
+
+/* hsa_kernel_dispatch_packet_t. A kernel may read its own, whatever the queue's format. */
+struct aql_dispatch {
+	uint32_t header;
+	uint16_t block[3];
+	uint16_t reserved0;
+	uint32_t threads[3];
+	uint32_t private_bytes;
+	uint32_t shared_bytes;
+	uint64_t descriptor;
+	uint64_t args;
+	uint64_t reserved1;
+	uint64_t completion_signal;
+};
+
+/* The fields of amd_queue_t that tell a dispatch where its scratch is. */
+struct aql_scratch {
+	uint32_t ring_size;
+	uint32_t resource[4];
+	uint32_t address[2];
+	uint32_t die_bytes[2];
+	uint32_t lane_bytes;
+};
+
+/* amd_queue_t. Kernels read the apertures from it, whatever the queue's format. */
+struct aql_queue {
+	uint32_t type;
+	uint32_t features;
+	uint64_t address;
+	uint64_t doorbell_signal;
+	uint32_t packets;
+	uint32_t reserved0;
+	uint64_t id;
+	uint32_t reserved1[4];
+	uint64_t write_index;
+	uint32_t shared_base_high;
+	uint32_t private_base_high;
+	uint32_t last_cu;
+	uint32_t last_wave;
+	uint32_t reserved2[12];
+	uint64_t read_index;
+	uint32_t read_index_offset;
+	struct aql_scratch scratch;
+	uint32_t properties;
+	uint32_t reserved3[18];
+};
+
+_Static_assert(sizeof(struct aql_dispatch) == AQL_PACKET_WORDS * 4, "not HSA's packet");
+_Static_assert(offsetof(struct aql_queue, read_index) == 128 && sizeof(struct aql_queue) == 256,
+	       "not ROCr's amd_queue_t");
+
+/* Every packet here waits for those before it. */
+uint32_t aql_dispatch_header(uint32_t dimensions, enum aql_scope acquire, enum aql_scope release);
+
+/* A packet that runs the @count PM4 words at @address on every die. */
+void aql_encode_call(uint32_t packet[AQL_PACKET_WORDS], uint64_t address, uint32_t count,
+		     enum aql_scope release);
+
+/* Sets the fields that are the same in every queue, and leaves the rest. */
+void aql_init_queue(struct aql_queue *queue);
+
+/* For GFX9, the one generation that has several dies. */
+struct aql_scratch aql_encode_scratch(const struct rig_amd_gpu *gpu,
+				      const struct amd_scratch *scratch);
+
+#endif
