@@ -75,6 +75,7 @@ struct rig_dev {
 	bool config_lost;	       /* when the present reset began */
 	bool locked;		       /* RIG_IOC_LOCK */
 	bool vendor_reset;
+	bool resize_unfinished;	       /* the BARs have moved, and are not yet taken again */
 	struct pci_saved_state *saved; /* the last good one, with bus mastering off; may be NULL */
 	struct xarray regions;	       /* by handle; erased from under map_lock as well */
 	unsigned int region_count;
@@ -151,6 +152,9 @@ void rig_bars_give_back(struct rig_dev *rdev);
 void rig_bars_block(struct rig_dev *rdev, bool blocked);
 /* Once rig_dev.gone is set: makes every access through a mapping SIGBUS. */
 void rig_mappings_revoke(struct rig_dev *rdev);
+
+/* resize.c. If a resize ran out of memory at its end, each later ioctl tries this first. */
+int rig_finish_resize(struct rig_dev *rdev);
 
 /* regions.c */
 int rig_region_add(struct rig_dev *rdev, struct rig_region *region, struct rig_dma_region *out);

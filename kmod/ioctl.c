@@ -194,7 +194,10 @@ static int run(struct rig_dev *rdev, const struct ioctl *ioctl, union rig_ioc_an
 	err = rig_enter(rdev);
 	if (err)
 		return err;
-	err = ioctl->handler(rdev, args);
+	err = rig_finish_resize(rdev);
+	/* A card that stopped answering meanwhile must still be open to a reset. */
+	if (!err || err == -EIO)
+		err = ioctl->handler(rdev, args);
 	rig_leave(rdev);
 	return err;
 }

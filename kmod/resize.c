@@ -26,6 +26,20 @@ static int place(struct pci_dev *pdev, int bar, u64 length, unsigned int needed)
 	return err == -ENOTSUPP ? -EOPNOTSUPP : err;
 }
 
+int rig_finish_resize(struct rig_dev *rdev)
+{
+	int err = 0;
+
+	if (!rdev->resize_unfinished)
+		return 0;
+	if (!rdev->saved)
+		err = rig_save_config(rdev);
+	if (!err)
+		err = rig_bars_take(rdev);
+	rdev->resize_unfinished = err;
+	return err;
+}
+
 static int move_bars(struct rig_dev *rdev, u64 length)
 {
 	struct pci_dev *pdev = rdev->pdev;
@@ -51,14 +65,13 @@ static int move_bars(struct rig_dev *rdev, u64 length)
 			"its BARs fit nowhere after a resize; remove the card and rescan the bus");
 
 	pci_write_config_word(pdev, PCI_COMMAND, command);
-	/* Without the memory for this, only RIG_IOC_SAVE_STATE makes a state to restore. */
-	rig_save_config(rdev);
+	rdev->resize_unfinished = true;
 	if (err)
 		err = rig_refuse(
 			rdev, err,
 			"no room for a %llu MiB BAR; turn on above-4G decoding and resizable BARs in the firmware's setup",
 			length >> 20);
-	return rig_bars_take(rdev) ?: err;
+	return rig_finish_resize(rdev) ?: err;
 }
 
 int rig_ioctl_bar_resize(struct rig_dev *rdev, void *args)
