@@ -199,6 +199,15 @@ static int describe_bar(struct bare_card *card, uint32_t role, struct rig_ioc_ba
 	return bare_ioctl(card, RIG_IOC_BAR_INFO, info, sizeof(*info), "find a BAR");
 }
 
+int bare_bar_address(struct bare_card *card, uint32_t role, uint64_t *bus_address)
+{
+	struct rig_ioc_bar_info info;
+	int err = describe_bar(card, role, &info);
+
+	*bus_address = info.bus_address;
+	return err;
+}
+
 int bare_mmap(struct bare_card *card, uint64_t offset, size_t bytes, void *at, void **mapped)
 {
 	void *base = mmap(at, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | (at ? MAP_FIXED : 0),

@@ -64,6 +64,9 @@ int bare_status(struct bare_card *card);
 /* 0, or -ENODEV if the module has lost or halted the card. One system call. */
 int bare_check_alive(struct bare_card *card);
 
+/* Where a BAR is now. Growing one may move any. */
+int bare_bar_address(struct bare_card *card, uint32_t role, uint64_t *bus_address);
+
 /* Describes and maps a whole BAR. It is not inherited by a child. */
 int bare_map_bar(struct bare_card *card, uint32_t role, struct bare_bar *bar);
 /* Takes one that was never mapped. */

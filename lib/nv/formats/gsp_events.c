@@ -77,8 +77,8 @@ bool gsp_event_describe(const struct gsp_record *record, char text[GSP_EVENT_TEX
 	}
 	if (take(record, GSP_EVENT_POST_NOCAT_RECORD, &journal, sizeof(journal))) {
 		snprintf(text, GSP_EVENT_TEXT_BYTES,
-			 "journal record of type %u from '%s', engine '%s', code %#llx", journal.type,
-			 printable(journal.source, sizeof(journal.source)),
+			 "journal record of type %u from '%s', engine '%s', code %#llx",
+			 journal.type, printable(journal.source, sizeof(journal.source)),
 			 printable(journal.engine, sizeof(journal.engine)),
 			 (unsigned long long)journal.code);
 		return true;
@@ -106,10 +106,10 @@ bool gsp_event_fault(const struct gsp_record *record, struct gsp_fault *fault)
  * poll's error code, and the slot of a stored register, which never goes back to the GSP).
  */
 static const char *const operands[GSP_OP_COUNT] = {
-	[GSP_OP_WRITE] = "ov",	  [GSP_OP_MODIFY] = "omv",
-	[GSP_OP_POLL] = "omvt-",  [GSP_OP_DELAY] = "t",
-	[GSP_OP_STORE] = "o-",	  [GSP_OP_CORE_RESET] = "",
-	[GSP_OP_CORE_START] = "", [GSP_OP_CORE_WAIT_FOR_HALT] = "",
+	[GSP_OP_WRITE] = "ov",	   [GSP_OP_MODIFY] = "omv",
+	[GSP_OP_POLL] = "omvt-",   [GSP_OP_DELAY] = "t",
+	[GSP_OP_STORE] = "o-",	   [GSP_OP_CORE_RESET] = "",
+	[GSP_OP_CORE_START] = "",  [GSP_OP_CORE_WAIT_FOR_HALT] = "",
 	[GSP_OP_CORE_RESUME] = "",
 };
 
@@ -154,7 +154,8 @@ int gsp_sequence_open(const struct gsp_record *record, uint64_t register_bytes,
 	trial = *sequence;
 	while (gsp_sequence_next(&trial, &step))
 		if (step.offset % 4 || !range_fits(step.offset, 4, register_bytes))
-			return error_set(-EPROTO, "the GSP's sequence names %#x, which is no register",
+			return error_set(-EPROTO,
+					 "the GSP's sequence names %#x, which is no register",
 					 step.offset);
 	if (trial.next != trial.end)
 		return error_set(-EPROTO, "the GSP's sequence has an unknown or unfinished step %u",

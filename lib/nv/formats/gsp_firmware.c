@@ -13,10 +13,10 @@
 #include "core/error.h"
 #include "core/util.h"
 
-#define BINARY_MAGIC	       0x10de
-#define FALCON_MEMORY_BYTES    (1u << 24) /* what DMATRFMOFFS can address */
+#define BINARY_MAGIC		0x10de
+#define FALCON_MEMORY_BYTES	(1u << 24) /* what DMATRFMOFFS can address */
 #define GSP_SIGNATURE_BYTES_MAX 65536
-#define ELF_SECTIONS_MAX       256
+#define ELF_SECTIONS_MAX	256
 
 #define refuse(...) error_set(-ENOEXEC, __VA_ARGS__)
 
@@ -258,7 +258,8 @@ int gsp_image_parse(struct gsp_blob file, const char *family, struct gsp_image *
 	err = find_sections(file, wanted, ARRAY_SIZE(wanted));
 	if (err)
 		return err;
-	if (version.bytes != sizeof(GSP_RELEASE) || memcmp(version.data, GSP_RELEASE, version.bytes))
+	if (version.bytes != sizeof(GSP_RELEASE) ||
+	    memcmp(version.data, GSP_RELEASE, version.bytes))
 		return refuse("it is not release " GSP_RELEASE);
 	return 0;
 }

@@ -100,7 +100,8 @@ static uint32_t checksum(const uint64_t *words, size_t bytes)
 
 static uint8_t *element(const struct gsp_ring *ring, uint32_t ahead)
 {
-	return ring->elements + (size_t)((ring->position + ahead) % ring->count) * GSP_ELEMENT_BYTES;
+	return ring->elements +
+	       (size_t)((ring->position + ahead) % ring->count) * GSP_ELEMENT_BYTES;
 }
 
 int gsp_queue_send(struct gsp_queue *queue, struct gsp_call *call)
@@ -136,7 +137,8 @@ int gsp_queue_send(struct gsp_queue *queue, struct gsp_call *call)
 	store_le32(staging + offsetof(struct record_head, checksum),
 		   checksum(queue->staging, sizeof(head) + body_bytes));
 	for (uint32_t i = 0; i < head.element_count; i++)
-		memcpy(element(ring, i), staging + (size_t)i * GSP_ELEMENT_BYTES, GSP_ELEMENT_BYTES);
+		memcpy(element(ring, i), staging + (size_t)i * GSP_ELEMENT_BYTES,
+		       GSP_ELEMENT_BYTES);
 
 	barrier_write();
 	ring->position = (ring->position + head.element_count) % ring->count;
@@ -165,10 +167,12 @@ static int copy_record(struct gsp_queue *queue, struct record_head *head)
 	bytes = offsetof(struct record_head, rpc) + (size_t)head->rpc.bytes;
 	if (head->element_count > MIN(ready, (uint32_t)GSP_RECORD_BYTES_MAX / GSP_ELEMENT_BYTES) ||
 	    bytes < sizeof(*head) || bytes > (size_t)head->element_count * GSP_ELEMENT_BYTES)
-		return error_set(-EPROTO, "the GSP's record %u claims %zu bytes in %u of %u elements",
+		return error_set(-EPROTO,
+				 "the GSP's record %u claims %zu bytes in %u of %u elements",
 				 ring->sequence, bytes, head->element_count, ready);
 	for (uint32_t i = 1; i < head->element_count; i++)
-		memcpy(staging + (size_t)i * GSP_ELEMENT_BYTES, element(ring, i), GSP_ELEMENT_BYTES);
+		memcpy(staging + (size_t)i * GSP_ELEMENT_BYTES, element(ring, i),
+		       GSP_ELEMENT_BYTES);
 	if (checksum(queue->staging, bytes))
 		return error_set(-EPROTO, "the GSP's record %u fails its checksum", ring->sequence);
 	if (head->sequence != ring->sequence)

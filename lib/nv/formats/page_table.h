@@ -6,8 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define NV_SMALL_PAGE_BYTES UINT64_C(0x1000)
-#define NV_HUGE_PAGE_BYTES  UINT64_C(0x200000)
+#define NV_SMALL_PAGE_BYTES UINT64_C(4096)
 #define NV_TABLE_BYTES	    4096 /* holds a table of any level */
 #define NV_TABLE_LEVELS_MAX 6
 

@@ -167,7 +167,8 @@ static int read_image(struct reader *reader, uint64_t offset, struct image *imag
 	image->type = read8(reader, data + DATA_CODE_TYPE);
 	image->is_last = read8(reader, data + DATA_LAST_IMAGE) & LAST_IMAGE;
 
-	revision = read32(reader, npde) == NPDE_SIGNATURE ? read16(reader, npde + NPDE_REVISION) : 0;
+	revision =
+		read32(reader, npde) == NPDE_SIGNATURE ? read16(reader, npde + NPDE_REVISION) : 0;
 	if (revision == 0x100 || revision == 0x101) {
 		uint32_t own_blocks = read16(reader, npde + NPDE_IMAGE_BLOCKS);
 
@@ -313,7 +314,8 @@ static int copy_fwsec(struct reader *reader, const struct descriptor *descriptor
 	fwsec->program = (struct falcon_program){
 		.image = { fwsec->copy + signatures_bytes, image_bytes },
 		.code = { 0, descriptor->code_bytes, descriptor->code_address },
-		.data = { descriptor->code_bytes, descriptor->data_bytes, descriptor->data_address },
+		.data = { descriptor->code_bytes, descriptor->data_bytes,
+			  descriptor->data_address },
 		.entry = descriptor->entry,
 		.signature_offset = descriptor->signature_offset,
 		.engine_mask = descriptor->engine_mask,
@@ -361,8 +363,9 @@ int fwsec_signature(const struct fwsec *fwsec, uint32_t fuse_version, const uint
 	size_t index = __builtin_popcount(fwsec->signature_versions & (bit - 1));
 
 	if (!(fwsec->signature_versions & bit) || index >= fwsec->program.signature_count)
-		return refuse("the card's fuses ask for signature version %u, which the FWSEC in its VBIOS lacks",
-			      fuse_version);
+		return refuse(
+			"the card's fuses ask for signature version %u, which the FWSEC in its VBIOS lacks",
+			fuse_version);
 	*signature = fwsec->program.signatures + index * FALCON_SIGNATURE_BYTES;
 	return 0;
 }
