@@ -39,6 +39,37 @@ int device_read_options(struct rig_open_options *options, const struct rig_open_
 	return 0;
 }
 
+static void before_fork(void)
+{
+	pthread_mutex_lock(&open_devices.lock);
+}
+
+static void after_fork_in_parent(void)
+{
+	pthread_mutex_unlock(&open_devices.lock);
+}
+
+static void after_fork_in_child(void)
+{
+	for (struct roster_entry *entry = open_devices.first; entry; entry = entry->next) {
+		struct rig_device *device = (struct rig_device *)entry;
+
+		entry->visitors = 0;
+		if (!device->ops->forked)
+			continue;
+		strcpy(device->loss_cause,
+		       "it was opened before this process forked; open it again");
+		device->lost = true;
+		device->ops->forked(device);
+	}
+	pthread_mutex_unlock(&open_devices.lock);
+}
+
+static void watch_forks(void)
+{
+	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
 /* Users of an object go before it. */
 static void device_destroy(struct rig_device *device)
 {
@@ -56,11 +87,13 @@ static void device_destroy(struct rig_device *device)
 int device_open(const struct path *path, const struct gpu *gpu,
 		const struct rig_open_options *options, struct rig_device **opened)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	struct rig_device *device = calloc(1, sizeof(*device));
 	int err;
 
 	if (!device)
 		return error_no_memory();
+	pthread_once(&once, watch_forks);
 	device->id = atomic_fetch_add(&next_id, 1);
 	device->gpu = *gpu;
 	device->info.size = sizeof(device->info);

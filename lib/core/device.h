@@ -22,6 +22,7 @@ struct rig_device {
 	uint64_t hang_timeout_ns;
 
 	struct rig_queue *queue;
+	struct rig_queue *_Atomic relay_queue; /* NULL until another device's copy needs it */
 	struct roster queues, buffers, textures, programs;
 
 	atomic_bool lost;

@@ -58,6 +58,13 @@ struct device_ops {
 	int (*property)(struct rig_device *device, size_t index, int64_t *value);
 	const void *(*capability)(struct rig_device *device, const char *key);
 	int (*enable_peer)(struct rig_device *device, struct rig_device *peer);
+	/* False if copy() cannot take that buffer of another device. The core then relays it. */
+	bool (*can_copy)(struct rig_device *device, const struct rig_buffer *buffer);
+	/*
+	 * Called in the child of a fork, where the device is then lost. Freeing must leave the
+	 * parent's objects alone from now on. It may call only what a signal handler may.
+	 */
+	void (*forked)(struct rig_device *device);
 
 	/* Sets the address and host of a buffer, as its origin and memory ask. */
 	int (*buffer_create)(struct rig_buffer *buffer);

@@ -46,12 +46,13 @@ int rig_queue_create(struct rig_device *device, const struct rig_queue_options *
 	if (!created)
 		return error_no_memory();
 	created->device = device;
+	pthread_mutex_init(&created->lock, NULL);
 	err = device->ops->queue_create(created, &checked);
 	if (err) {
+		pthread_mutex_destroy(&created->lock);
 		free(created);
 		return device_result(device, err);
 	}
-	pthread_mutex_init(&created->lock, NULL);
 	pthread_mutex_init(&created->staging_lock, NULL);
 	roster_add(&device->queues, &created->entry);
 	*queue = created;

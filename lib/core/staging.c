@@ -120,9 +120,58 @@ static int read_chunks(struct rig_queue *queue, const struct rig_buffer *buffer,
 	return err;
 }
 
+bool staging_can_copy(const struct rig_queue *queue, const struct rig_buffer *buffer)
+{
+	struct rig_device *device = queue->device;
+
+	return buffer->device == device || buffer->device->ops != device->ops ||
+	       !device->ops->can_copy || device->ops->can_copy(device, buffer);
+}
+
+/* The owner's own queue could be held up by work that has nothing to do with the copy. */
+static int find_carrier(struct rig_queue *queue, const struct rig_buffer *buffer,
+			struct rig_queue **carrier)
+{
+	struct rig_device *owner = buffer->device;
+	struct rig_queue *none = NULL;
+	int err;
+
+	*carrier = staging_can_copy(queue, buffer) ? queue : owner->relay_queue;
+	if (*carrier)
+		return 0;
+	err = rig_queue_create(owner, NULL, carrier);
+	if (!err && !atomic_compare_exchange_strong(&owner->relay_queue, &none, *carrier)) {
+		rig_queue_free(*carrier);
+		*carrier = none;
+	}
+	return err;
+}
+
+/* Gives the queue that reaches @buffer, held behind the work that @queue has so far. */
+static int hand_over(struct rig_queue *queue, const struct rig_buffer *buffer,
+		     struct rig_queue **carrier)
+{
+	struct rig_point start;
+	int err = find_carrier(queue, buffer, carrier);
+
+	if (err || *carrier == queue)
+		return err;
+	return rig_queue_mark(queue, &start) ?: rig_queue_wait(*carrier, start);
+}
+
+static int hand_back(struct rig_queue *queue, struct rig_queue *carrier)
+{
+	struct rig_point end;
+
+	if (carrier == queue)
+		return 0;
+	return rig_queue_mark(carrier, &end) ?: rig_queue_wait(queue, end);
+}
+
 int rig_write(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset, const void *data,
 	      size_t bytes)
 {
+	struct rig_queue *carrier;
 	int err;
 
 	REQUIRE(queue);
@@ -138,15 +187,19 @@ int rig_write(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset,
 			memmove((char *)buffer->host + offset, data, bytes);
 		return err;
 	}
-	pthread_mutex_lock(&queue->staging_lock);
-	err = ensure_staging(queue) ?: write_chunks(queue, buffer, offset, data, bytes);
-	pthread_mutex_unlock(&queue->staging_lock);
-	return err;
+	err = hand_over(queue, buffer, &carrier);
+	if (err)
+		return err;
+	pthread_mutex_lock(&carrier->staging_lock);
+	err = ensure_staging(carrier) ?: write_chunks(carrier, buffer, offset, data, bytes);
+	pthread_mutex_unlock(&carrier->staging_lock);
+	return err ?: hand_back(queue, carrier);
 }
 
 int rig_read(struct rig_queue *queue, const struct rig_buffer *buffer, size_t offset, void *data,
 	     size_t bytes)
 {
+	struct rig_queue *carrier;
 	int err;
 
 	REQUIRE(queue);
@@ -161,8 +214,84 @@ int rig_read(struct rig_queue *queue, const struct rig_buffer *buffer, size_t of
 			memmove(data, (const char *)buffer->host + offset, bytes);
 		return err;
 	}
+	err = hand_over(queue, buffer, &carrier);
+	if (err)
+		return err;
+	pthread_mutex_lock(&carrier->staging_lock);
+	err = ensure_staging(carrier) ?: read_chunks(carrier, buffer, offset, data, bytes);
+	pthread_mutex_unlock(&carrier->staging_lock);
+	return err;
+}
+
+struct relay_end {
+	struct rig_queue *carrier;
+	struct rig_buffer *buffer;
+	size_t offset;
+};
+
+/* *@last is the point to start after, and becomes the one after the copy. */
+static int relay_chunks(struct staging *staging, struct relay_end to, struct relay_end from,
+			size_t bytes, struct rig_point *last)
+{
+	struct rig_point emptied[CHUNKS] = { *last };
+	int err = 0;
+
+	for (size_t at = 0; at < bytes && !err; at += CHUNK_BYTES) {
+		size_t chunk = at / CHUNK_BYTES % CHUNKS, length = MIN(bytes - at, CHUNK_BYTES);
+		struct rig_point filled;
+
+		err = rig_queue_wait(from.carrier, emptied[chunk]);
+		if (!err)
+			err = rig_copy(from.carrier, staging->buffer, chunk * CHUNK_BYTES,
+				       from.buffer, from.offset + at, length, &filled);
+		if (!err)
+			err = rig_queue_wait(to.carrier, filled);
+		if (!err)
+			err = rig_copy(to.carrier, to.buffer, to.offset + at, staging->buffer,
+				       chunk * CHUNK_BYTES, length, last);
+		emptied[chunk] = *last;
+	}
+	return err;
+}
+
+static int relay(struct rig_queue *queue, struct relay_end to, struct relay_end from, size_t bytes,
+		 struct rig_point *done)
+{
+	struct rig_point last;
+	int err = ensure_staging(queue) ?: rig_queue_mark(queue, &last);
+
+	if (err)
+		return err;
+	if (to.carrier == from.carrier)
+		err = rig_queue_wait(to.carrier, last) ?:
+			      rig_copy(to.carrier, to.buffer, to.offset, from.buffer, from.offset,
+				       bytes, &last);
+	else
+		err = relay_chunks(queue->staging, to, from, bytes, &last);
+	if (!err)
+		err = rig_queue_wait(queue, last) ?: rig_queue_mark(queue, &last);
+	if (err)
+		return err;
+	for (size_t chunk = 0; chunk < CHUNKS; chunk++)
+		queue->staging->busy_until[chunk] = last;
+	if (done)
+		*done = last;
+	return 0;
+}
+
+int staging_relay(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,
+		  const struct rig_buffer *from, size_t from_offset, size_t bytes,
+		  struct rig_point *done)
+{
+	struct relay_end source = { .buffer = (struct rig_buffer *)from, .offset = from_offset };
+	struct relay_end target = { .buffer = to, .offset = to_offset };
+	int err = find_carrier(queue, to, &target.carrier) ?:
+			  find_carrier(queue, from, &source.carrier);
+
+	if (err)
+		return err;
 	pthread_mutex_lock(&queue->staging_lock);
-	err = ensure_staging(queue) ?: read_chunks(queue, buffer, offset, data, bytes);
+	err = relay(queue, target, source, bytes, done);
 	pthread_mutex_unlock(&queue->staging_lock);
 	return err;
 }

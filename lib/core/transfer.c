@@ -5,6 +5,7 @@
 
 #include "core/buffer.h"
 #include "core/queue.h"
+#include "core/staging.h"
 
 /* Any device of the queue's path can be reached by a copy, if need be through the host. */
 static int check_same_path(struct rig_queue *queue, const struct rig_buffer *buffer)
@@ -46,6 +47,8 @@ int rig_copy(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,
 	REQUIRE(from);
 	ops = queue->device->ops;
 	err = check_copy(queue, to, to_offset, from, from_offset, bytes);
+	if (!err && bytes && !(staging_can_copy(queue, to) && staging_can_copy(queue, from)))
+		return staging_relay(queue, to, to_offset, from, from_offset, bytes, done);
 	if (!err && ops->host_copies_block && to->memory == RIG_MEMORY_PINNED &&
 	    from->memory == RIG_MEMORY_PINNED)
 		err = rig_queue_finish(queue);
