@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "boot/boot.h"
 #include "commands.h"
+#include "gsp/gsp.h"
 
 #define VENDOR_NVIDIA  0x10de
 #define DMA_LATENCY_US 200
@@ -71,26 +73,38 @@ static void create(struct sim_card *card)
 	wrong = nv_choose_layout(gpu, sim_option(card, "runlists"), sim_option(card, "pages"));
 	if (wrong)
 		sim_usage_error(card, "%s", wrong);
+	if (nv_has(gpu, bootable))
+		nv_bench_create(gpu);
 }
 
 static void destroy(struct sim_card *card)
 {
 	nv_check_loans(card->state);
+	nv_bench_judge(card->state, "at the end of the run");
 	nv_power_off(card->state);
+	nv_bench_destroy(card->state);
 	free(card->state);
 }
 
 static void reset(struct sim_card *card, enum sim_reset kind)
 {
-	(void)kind;
-	nv_power_off(card->state);
-	nv_power_on(card->state);
+	struct nv_gpu *gpu = card->state;
+
+	nv_trace(gpu, "reset");
+	nv_bench_judge(gpu, "at a reset");
+	nv_power_off(gpu);
+	nv_power_on(gpu);
+	if (kind == SIM_RESET_POWER_ON && gpu->boot && gpu->bench->starts_with_wpr2)
+		nv_wpr2_inherit(gpu);
 }
 
 static void driver_bound(struct sim_card *card, uint64_t memory)
 {
 	struct nv_gpu *gpu = card->state;
 
+	if (gpu->boot && gpu->boot->wpr2_end)
+		nv_complain(gpu, "%s was given the card with WPR2 up, and would refuse it",
+			    card->driver);
 	gpu->driver_memory = memory;
 	nv_restart(gpu);
 	nv_work_start(gpu);
@@ -101,13 +115,28 @@ static void driver_unbound(struct sim_card *card)
 	nv_restart(card->state);
 }
 
+static void catch_up(struct nv_gpu *gpu)
+{
+	nv_sched_run(gpu);
+	if (gpu->gsp_falcon)
+		nv_falcon_run(gpu->gsp_falcon);
+	if (gpu->boot)
+		nv_boot_run(gpu);
+}
+
+/* Kernels run here alone, so that a register access stays quick. */
 static void tick(struct sim_card *card)
 {
 	struct nv_gpu *gpu = card->state;
 
-	nv_sched_run(gpu);
-	if (gpu->gsp_falcon)
-		nv_falcon_run(gpu->gsp_falcon);
+	catch_up(gpu);
+	if (gpu->gsp)
+		nv_gsp_run_channels(gpu->gsp);
+}
+
+static bool is_rom(const struct nv_gpu *gpu, unsigned int bar, uint64_t offset)
+{
+	return gpu->sec2 && !bar && offset - NV_PROM < NV_PROM_SIZE;
 }
 
 static bool is_memory(unsigned int bar, uint64_t offset)
@@ -118,15 +147,23 @@ static bool is_memory(unsigned int bar, uint64_t offset)
 static bool find_memory(struct nv_gpu *gpu, unsigned int bar, uint64_t offset,
 			struct nv_place *place)
 {
-	return bar ? nv_bar2_place(gpu, offset, place) :
-		     nv_pramin_place(gpu, offset - NV_PRAMIN, place);
+	const bool found = bar ? nv_bar2_place(gpu, offset, place) :
+				 nv_pramin_place(gpu, offset - NV_PRAMIN, place);
+
+	if (found && nv_is_in_wpr2(gpu, *place)) {
+		nv_complain(gpu, "the CPU's access to %#" PRIx64 ", in WPR2", place->address);
+		return false;
+	}
+	return found;
 }
 
 /* Memory takes any aligned access, and a register only one of 32 bits. */
 static bool begin_access(struct nv_gpu *gpu, unsigned int bar, uint64_t offset, unsigned int size)
 {
-	tick(gpu->card);
-	if (offset % size || (size != 4 && !is_memory(bar, offset))) {
+	catch_up(gpu);
+	if (gpu->boot && gpu->boot->vanished)
+		return false;
+	if (offset % size || (size != 4 && !is_memory(bar, offset) && !is_rom(gpu, bar, offset))) {
 		nv_complain(gpu, "access of %u bytes at %#" PRIx64 " of BAR %u", size, offset, bar);
 		return false;
 	}
@@ -145,6 +182,8 @@ static uint64_t read_bar(struct sim_card *card, unsigned int bar, uint64_t offse
 		return UINT64_MAX;
 	if (!bar && nv_is_forced(gpu, offset, &forced))
 		return (uint64_t)forced << 32 | forced;
+	if (is_rom(gpu, bar, offset))
+		return nv_rom_read(gpu, offset - NV_PROM, size);
 	if (!is_memory(bar, offset))
 		return nv_register_read(gpu, offset);
 	if (!find_memory(gpu, bar, offset, &place))

@@ -35,6 +35,8 @@ nv_unit nv_fifo_gk104, nv_fifo_gm200, nv_fifo_gv100, nv_fifo_tu102;
 nv_unit nv_runlists_ga100, nv_runlists_gb202;
 nv_unit nv_intr_tu102, nv_intr_gh100;
 nv_unit nv_gsp_falcon_tu102;
+nv_unit nv_island_ga102, nv_island_ad102, nv_island_gb202, nv_cores_ga102, nv_core_gb202;
+nv_unit nv_bar1_tu102, nv_bar1_gh100, nv_fsp_gh100, nv_tlb_tu102, nv_gsp_ga102;
 
 enum nv_entry_format {
 	NV_ENTRY_GK110, /* 8 bytes */
@@ -64,8 +66,20 @@ enum nv_home {
 	NV_HOME_NONCOHERENT,
 };
 
+/* Of a generation that a driver can boot. */
+struct nv_bootable {
+	const char *folder;    /* of its firmware, under nvidia/ */
+	const char *signature; /* the section of the GSP's file */
+	const char *product;
+	bool has_fsp;
+	unsigned int fuse_version;
+	uint32_t config_mirror;
+	uint16_t graphics_class;
+};
+
 struct nv_family {
 	nv_unit *const *units; /* ends with NULL */
+	const struct nv_bootable *bootable;
 	enum nv_entry_format entries;
 	enum nv_ramfc_format ramfc;
 	enum nv_mmu_format mmu;

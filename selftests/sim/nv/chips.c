@@ -1,33 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* The ten cards. selftests/docs/nvidia-models.md says which values come from real ones. */
-#include "chip.h"
+#include "devices.h"
 
 #define CLASS_VGA 0x030000
 #define CLASS_3D  0x030200
 #define NONE	  NV_NO_LCE
-
-/* doc:turing/tu104/dev_top, nouveau:subdev/top/ga100.c, pub:blackwell/gb100/dev_top.h */
-enum {
-	GRAPHICS = 0,
-	COPY0 = 1,
-	COPY1 = 2,
-	COPY2 = 3,
-	MSPDEC = 8,
-	MSPPP = 9,
-	MSVLD = 10,
-	MSENC = 11,
-	SEC = 13,
-	NVENC = 14,
-	NVENC1 = 15,
-	NVDEC = 16,
-	IOCTRL = 18,
-	LCE = 19,
-	GSP = 20,
-	NVJPG = 21,
-	OFA = 22,
-	FLA = 23,
-	HSHUB = 24,
-};
 
 /* The three kinds of word in NV_PTOP_DEVICE_INFO. */
 #define CHAIN 0x80000000u

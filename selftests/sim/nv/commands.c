@@ -2,6 +2,7 @@
 /* What a test can ask of a card through simctl. selftests/docs/nvidia-models.md lists it all. */
 #include <string.h>
 
+#include "boot/boot.h"
 #include "commands.h"
 
 /* Longer than the work's longest timeslice, and than its longest round. */
@@ -280,10 +281,27 @@ static bool dma_latency(struct sim_card *card, int argc, char **argv, FILE *repl
 }
 
 const struct sim_command nv_commands[] = {
-	{ "work", work },	{ "idle", idle },	  { "crowd", crowd },
-	{ "hog", hog },		{ "runners", runners },	  { "unfinished", unfinished },
-	{ "mode", mode },	{ "audit", audit },	  { "force", force },
-	{ "damage", damage },	{ "misplace", misplace }, { "lengthen", lengthen },
-	{ "replace", replace }, { "hang", hang },	  { "dma-latency", dma_latency },
+	{ "work", work },
+	{ "idle", idle },
+	{ "crowd", crowd },
+	{ "hog", hog },
+	{ "runners", runners },
+	{ "unfinished", unfinished },
+	{ "mode", mode },
+	{ "audit", audit },
+	{ "force", force },
+	{ "damage", damage },
+	{ "misplace", misplace },
+	{ "lengthen", lengthen },
+	{ "replace", replace },
+	{ "hang", hang },
+	{ "dma-latency", dma_latency },
+	{ "stop-at", nv_trap_command },
+	{ "fail-at", nv_trap_command },
+	{ "vanish-at", nv_trap_command },
+	{ "stage", nv_stage_command },
+	{ "stages", nv_stage_command },
+	{ "fit", nv_fit_command },
+	{ "wpr2-up", nv_wpr2_command },
 	{ NULL, NULL },
 };

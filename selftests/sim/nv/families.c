@@ -4,6 +4,7 @@
 #include "instance.h"
 
 #define UNITS(...) ((nv_unit *const[]){ __VA_ARGS__, NULL })
+#define BOOT_GA102 nv_cores_ga102, nv_bar1_tu102, nv_tlb_tu102, nv_gsp_ga102
 
 /* The page sizes are in rm:mmu/arch/, and the DMA widths in nouveau:subdev/mmu/ and rm:arch/. */
 #define PAGES_GK104 (SIM_KIB(4) + SIM_KIB(64) + SIM_KIB(128))
@@ -108,7 +109,11 @@ const struct nv_family nv_ga100 = {
 const struct nv_family nv_ga10x = {
 	.units = UNITS(nv_top_ga100, nv_fuses_ga100, nv_fb_gp102, nv_fb_ga102, nv_bus_tu102,
 		       nv_ce_ga100, nv_cwd_gp100, nv_partitions_gv100, nv_runlists_ga100,
-		       nv_intr_tu102, nv_gsp_falcon_tu102),
+		       nv_intr_tu102, nv_island_ga102, BOOT_GA102),
+	.bootable =
+		&(const struct nv_bootable){ "ga102", ".fwsignature_ga10x",
+					     "NVIDIA GeForce RTX 3060", .fuse_version = 0,
+					     .config_mirror = 0x88000, .graphics_class = 0xc797 },
 	.entries = NV_ENTRY_GV100,
 	.mmu = NV_MMU_V2,
 	.page_sizes = PAGES_GA100,
@@ -125,7 +130,11 @@ const struct nv_family nv_ga10x = {
 const struct nv_family nv_ada = {
 	.units = UNITS(nv_top_ga100, nv_fuses_ga100, nv_fb_gp102, nv_fb_ga102, nv_bus_tu102,
 		       nv_ce_ga100, nv_cwd_gh100, nv_partitions_gv100, nv_runlists_ga100,
-		       nv_intr_tu102, nv_gsp_falcon_tu102),
+		       nv_intr_tu102, nv_island_ad102, BOOT_GA102),
+	.bootable =
+		&(const struct nv_bootable){ "ad102", ".fwsignature_ad10x",
+					     "NVIDIA GeForce RTX 4090", .fuse_version = 1,
+					     .config_mirror = 0x88000, .graphics_class = 0xc997 },
 	.entries = NV_ENTRY_GV100,
 	.mmu = NV_MMU_V2,
 	.page_sizes = PAGES_GA100,
@@ -160,7 +169,13 @@ const struct nv_family nv_hopper = {
 /* pub:blackwell/gb202/dev_ram.h, pub:blackwell/gb100/dev_nv_xal_ep_zb.h */
 const struct nv_family nv_gb20x = {
 	.units = UNITS(nv_top_ga100, nv_fuses_ga100, nv_fb_ga102, nv_bus_gh100, nv_ce_gb202,
-		       nv_cwd_gh100, nv_partitions_gv100, nv_runlists_gb202, nv_intr_gh100),
+		       nv_cwd_gh100, nv_partitions_gv100, nv_runlists_gb202, nv_intr_gh100,
+		       nv_island_gb202, nv_core_gb202, nv_fsp_gh100, nv_bar1_gh100, nv_tlb_tu102,
+		       nv_gsp_ga102),
+	.bootable =
+		&(const struct nv_bootable){ "gb202", ".fwsignature_gb20x",
+					     "NVIDIA GeForce RTX 5090", .has_fsp = true,
+					     .config_mirror = 0x92000, .graphics_class = 0xce97 },
 	.entries = NV_ENTRY_GB202,
 	.ramfc = NV_RAMFC_GB202,
 	.mmu = NV_MMU_V3,

@@ -63,8 +63,6 @@ struct nv_graphics {
 	uint32_t partition_ctl;
 };
 
-struct nv_falcon;
-
 struct nv_gpu {
 	struct sim_card *card;
 	const struct nv_chip *chip;
@@ -77,6 +75,7 @@ struct nv_gpu {
 	uint64_t driver_memory;
 
 	struct nv_faults faults;
+	struct nv_bench *bench; /* NULL unless the chip can be booted */
 
 	/* A reset clears everything from here on. */
 	struct nv_register *registers;
@@ -88,7 +87,12 @@ struct nv_gpu {
 	struct nv_graphics graphics;
 	struct nv_host host;
 	struct nv_work work;
-	struct nv_falcon *gsp_falcon;
+	struct nv_tree *interrupts;
+	struct nv_falcon *gsp_falcon, *sec2;
+	struct nv_boot *boot;
+	struct nv_fsp *fsp;
+	struct nv_tlb *tlb;
+	struct nv_gsp *gsp;
 };
 
 /* registers.c */
@@ -123,7 +127,11 @@ void nv_bar2_bind(struct nv_gpu *gpu, uint64_t instance);
 /* top.c */
 void nv_map_identity(struct nv_gpu *gpu);
 
-/* falcon.c */
-void nv_falcon_run(struct nv_falcon *falcon);
+/* intr.c: an engine sets its bit of the tree's leaves. */
+void nv_interrupt(struct nv_gpu *gpu, unsigned int vector);
+
+/* runlists.c: from Ampere */
+unsigned int nv_doorbell_id(const struct nv_runlist *runlist);
+uint32_t nv_channel_ram(const struct nv_runlist *runlist);
 
 #endif

@@ -7,7 +7,7 @@
 #define MAX_LEAVES	16
 #define LEAVES_PER_TREE 2
 
-struct tree {
+struct nv_tree {
 	unsigned int leaves;
 	uint32_t pending[MAX_LEAVES];
 	uint32_t enabled[MAX_LEAVES];
@@ -16,7 +16,7 @@ struct tree {
 	bool needs_rearm, spent;
 };
 
-static uint32_t pending_subtrees(const struct tree *tree, bool enabled_only)
+static uint32_t pending_subtrees(const struct nv_tree *tree, bool enabled_only)
 {
 	uint32_t subtrees = 0;
 
@@ -36,14 +36,14 @@ static bool uses_msi(struct sim_card *card)
 }
 
 /* A message is sent when a subtree rises. Before Hopper, plain MSI then waits to be rearmed. */
-static void update(const struct nv_access *access)
+static void update(struct nv_gpu *gpu)
 {
-	struct tree *tree = access->unit;
+	struct nv_tree *tree = gpu->interrupts;
 	const uint32_t raised = pending_subtrees(tree, true) & tree->top_enabled;
 
 	if ((raised & ~tree->signalled) && !tree->spent) {
-		sim_interrupt(access->gpu->card, 0);
-		tree->spent = tree->needs_rearm && uses_msi(access->gpu->card);
+		sim_interrupt(gpu->card, 0);
+		tree->spent = tree->needs_rearm && uses_msi(gpu->card);
 	}
 	tree->signalled = raised;
 }
@@ -56,35 +56,38 @@ static uint32_t read_top(const struct nv_access *access)
 static void set_bits(const struct nv_access *access)
 {
 	access->reg->words[access->index] |= access->value;
-	update(access);
+	update(access->gpu);
 }
 
 static void clear_bits(const struct nv_access *access)
 {
 	access->reg->words[access->index] &= ~access->value;
-	update(access);
+	update(access->gpu);
+}
+
+void nv_interrupt(struct nv_gpu *gpu, unsigned int vector)
+{
+	gpu->interrupts->pending[vector / 32] |= NV_BIT(vector % 32);
+	update(gpu);
 }
 
 static void trigger(const struct nv_access *access)
 {
-	struct tree *tree = access->unit;
-
-	tree->pending[access->value / 32] |= NV_BIT(access->value % 32);
-	update(access);
+	nv_interrupt(access->gpu, access->value);
 }
 
 static void rearm(const struct nv_access *access)
 {
-	struct tree *tree = access->unit;
+	struct nv_tree *tree = access->unit;
 
 	tree->spent = false;
 	tree->signalled = 0;
-	update(access);
+	update(access->gpu);
 }
 
-static struct tree *map_tree(struct nv_gpu *gpu, unsigned int leaves)
+static struct nv_tree *map_tree(struct nv_gpu *gpu, unsigned int leaves)
 {
-	struct tree *tree = nv_unit_alloc(gpu, sizeof(*tree));
+	struct nv_tree *tree = nv_unit_alloc(gpu, sizeof(*tree));
 	const struct nv_register masks[] = {
 		{ "CPU_INTR_LEAF", 0xb81000, leaves, .words = tree->pending, .write = clear_bits },
 		{ "CPU_INTR_LEAF_EN_SET", 0xb81200, leaves, .words = tree->enabled,
@@ -96,6 +99,7 @@ static struct tree *map_tree(struct nv_gpu *gpu, unsigned int leaves)
 		  .write = clear_bits },
 	};
 
+	gpu->interrupts = tree;
 	tree->leaves = leaves;
 	for (size_t i = 0; i < SIM_COUNT(masks); i++) {
 		struct nv_register reg = masks[i];
@@ -114,7 +118,7 @@ static struct tree *map_tree(struct nv_gpu *gpu, unsigned int leaves)
 /* The rearm: rm:bif/arch/maxwell/kernel_bif_gm107.c */
 void nv_intr_tu102(struct nv_gpu *gpu)
 {
-	struct tree *tree = map_tree(gpu, 8);
+	struct nv_tree *tree = map_tree(gpu, 8);
 
 	tree->needs_rearm = true;
 	nv_map(gpu, "NV_XVE_CYA_2", 0x88704, .unit = tree, .write = rearm, .writable = UINT32_MAX,

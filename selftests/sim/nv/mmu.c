@@ -108,24 +108,41 @@ static bool decode_table(const struct layout *layout, uint64_t pointer, bool big
 	return aperture;
 }
 
-static bool decode_page(const struct layout *layout, uint64_t pte, unsigned int shift,
-			uint64_t address, struct nv_place *place)
+static struct nv_page decode_page(const struct layout *layout, uint64_t pte, unsigned int shift,
+				  uint64_t address)
 {
-	place->target = (layout->format == NV_MMU_V1 ? pte >> 33 : pte >> 1) & 3;
-	place->address = decode_address(layout->format, pte, place->target == NV_VRAM, false) +
-			 NV_FIELD(address, shift - 1, 0);
-	return pte & PTE_VALID;
+	const enum nv_target target = (layout->format == NV_MMU_V1 ? pte >> 33 : pte >> 1) & 3;
+	const uint64_t start = decode_address(layout->format, pte, target == NV_VRAM, false);
+
+	if (!(pte & PTE_VALID))
+		return (struct nv_page){ .end = NV_WALK_NO_PTE };
+	return (struct nv_page){
+		NV_WALK_MAPPED, shift, pte, { target, start + NV_FIELD(address, shift - 1, 0) }
+	};
 }
 
-static bool look_up_page(struct nv_gpu *gpu, const struct layout *layout, struct nv_place pointer,
-			 bool big, uint64_t address, struct nv_place *place)
+static struct nv_page look_up_page(struct nv_gpu *gpu, const struct layout *layout,
+				   struct nv_place pointer, bool big, uint64_t address)
 {
 	const unsigned int shift = big ? layout->big_shift : SMALL_SHIFT;
 	struct nv_place table;
 
-	return decode_table(layout, read_pointer(gpu, layout, pointer), big, &table) &&
-	       decode_page(layout, nv_read64(gpu, table, pte_offset(layout, shift, address)), shift,
-			   address, place);
+	if (!decode_table(layout, read_pointer(gpu, layout, pointer), big, &table))
+		return (struct nv_page){ .end = NV_WALK_NO_PDE };
+	return decode_page(layout, nv_read64(gpu, table, pte_offset(layout, shift, address)), shift,
+			   address);
+}
+
+static struct nv_page look_up_either(struct nv_gpu *gpu, const struct layout *layout,
+				     struct nv_place pointers, uint64_t address)
+{
+	const struct nv_page big = look_up_page(gpu, layout, pointers, true, address);
+	struct nv_page small;
+
+	if (big.end == NV_WALK_MAPPED)
+		return big;
+	small = look_up_page(gpu, layout, nv_plus(pointers, pointer_size(layout)), false, address);
+	return small.end > big.end ? small : big;
 }
 
 static unsigned int big_shift_of(const struct nv_gpu *gpu, uint64_t pdb)
@@ -137,10 +154,8 @@ static unsigned int big_shift_of(const struct nv_gpu *gpu, uint64_t pdb)
 	return pdb & PDB_64K ? 16 : 17;
 }
 
-bool nv_translate(struct nv_gpu *gpu, struct nv_place instance, uint64_t address,
-		  struct nv_place *place)
+struct nv_page nv_walk(struct nv_gpu *gpu, uint64_t pdb, uint64_t address)
 {
-	const uint64_t pdb = nv_read64(gpu, instance, NV_RAMIN_PAGE_DIR_BASE);
 	const struct layout layout = layout_of(gpu, big_shift_of(gpu, pdb));
 	const uint64_t root = pdb & NV_MASK(63, 12);
 	struct nv_place table = { NV_FIELD(pdb, 1, 0), root };
@@ -150,16 +165,32 @@ bool nv_translate(struct nv_gpu *gpu, struct nv_place instance, uint64_t address
 		const uint64_t entry = read_pointer(gpu, &layout, at);
 		const unsigned int shift = layout.levels[depth].shift;
 
-		if (layout.format != NV_MMU_V1 && (entry & PTE_VALID))
-			return (nv_has(gpu, page_sizes) >> shift & 1) &&
-			       decode_page(&layout, entry, shift, address, place);
+		if (layout.format != NV_MMU_V1 && (entry & PTE_VALID)) {
+			if (!(nv_has(gpu, page_sizes) >> shift & 1))
+				break;
+			return decode_page(&layout, entry, shift, address);
+		}
 		if (is_last(&layout, depth))
-			return look_up_page(gpu, &layout, at, true, address, place) ||
-			       look_up_page(gpu, &layout, nv_plus(at, pointer_size(&layout)), false,
-					    address, place);
+			return look_up_either(gpu, &layout, at, address);
 		if (!decode_table(&layout, entry, false, &table) || table.address == root)
-			return false;
+			break;
 	}
+	return (struct nv_page){ .end = NV_WALK_NO_PDE };
+}
+
+uint64_t nv_pdb(struct nv_place root)
+{
+	return root.address | root.target | PDB_VER2 | PDB_64K;
+}
+
+bool nv_translate(struct nv_gpu *gpu, struct nv_place instance, uint64_t address,
+		  struct nv_place *place)
+{
+	const struct nv_page page =
+		nv_walk(gpu, nv_read64(gpu, instance, NV_RAMIN_PAGE_DIR_BASE), address);
+
+	*place = page.place;
+	return page.end == NV_WALK_MAPPED;
 }
 
 /* A table is zeroed and what follows it is not. One of 256 bytes is aligned to no more than that.

@@ -14,8 +14,24 @@ struct nv_space {
 	unsigned int big_shift;
 };
 
-/* Through the page directory of an instance block. False if @address is not mapped, or they loop.
- */
+enum nv_walk_end {
+	NV_WALK_NO_PDE, /* or the tables loop */
+	NV_WALK_NO_PTE,
+	NV_WALK_MAPPED,
+};
+
+struct nv_page {
+	enum nv_walk_end end;
+	unsigned int shift;
+	uint64_t pte;
+	struct nv_place place; /* of the byte that was asked for */
+};
+
+/* @pdb is the word that names an address space in an instance block. */
+struct nv_page nv_walk(struct nv_gpu *gpu, uint64_t pdb, uint64_t address);
+/* That word, from Pascal on. */
+uint64_t nv_pdb(struct nv_place root);
+/* Through the page directory of an instance block. False if @address is not mapped. */
 bool nv_translate(struct nv_gpu *gpu, struct nv_place instance, uint64_t address,
 		  struct nv_place *place);
 

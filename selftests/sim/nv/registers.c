@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gpu.h"
+#include "boot/boot.h"
+#include "gsp/gsp.h"
 
 #define MAX_REGISTERS 512
 /* What a real A100 answers at an offset that no unit decodes. */
@@ -34,6 +35,8 @@ void nv_power_off(struct nv_gpu *gpu)
 {
 	const size_t kept = offsetof(struct nv_gpu, registers);
 
+	if (gpu->gsp)
+		nv_gsp_stop(gpu->gsp);
 	for (struct nv_allocation *each = gpu->allocations, *next; each; each = next) {
 		next = each->next;
 		free(each);
@@ -107,6 +110,7 @@ static uint32_t value_of(const struct nv_access *access)
 uint32_t nv_register_read(struct nv_gpu *gpu, uint32_t offset)
 {
 	struct nv_access access;
+	uint32_t value;
 
 	if (!decode(gpu, offset, &access)) {
 		nv_complain(gpu, "read of unknown register %#x", offset);
@@ -116,7 +120,9 @@ uint32_t nv_register_read(struct nv_gpu *gpu, uint32_t offset)
 		nv_complain(gpu, "read of %s, which is write-only", access.reg->name);
 		return NO_SUCH_ADDRESS;
 	}
-	return value_of(&access);
+	value = value_of(&access);
+	nv_trace(gpu, "read  %06x %08x %s", offset, value, access.reg->name);
+	return value;
 }
 
 static void borrow(const struct nv_access *access)
@@ -169,6 +175,7 @@ void nv_register_write(struct nv_gpu *gpu, uint32_t offset, uint32_t value)
 		return;
 	}
 	access.value = value;
+	nv_trace(gpu, "write %06x %08x %s", offset, value, access.reg->name);
 	if (!may_write(&access))
 		return;
 	if (access.reg->borrowed && gpu->card->driver)

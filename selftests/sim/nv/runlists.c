@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Host from Ampere on, where each runlist has registers and channel RAM of its own. */
+#include "gsp/gsp.h"
 #include "submit.h"
 
 /* doc:ampere/ga100/dev_runlist, pub:blackwell/gb202/dev_runlist.h */
@@ -61,14 +62,15 @@ static const struct offsets gb202 = {
 };
 
 /* The blocks, their doorbell ids and their channel RAMs are spaced as on a real GA106. */
-static unsigned int doorbell_id(const struct nv_runlist *runlist)
+unsigned int nv_doorbell_id(const struct nv_runlist *runlist)
 {
 	return (runlist->registers - runlist->gpu->host.runlists[0].registers) / REGISTERS_EACH;
 }
 
-static uint32_t channel_ram(const struct nv_runlist *runlist)
+uint32_t nv_channel_ram(const struct nv_runlist *runlist)
 {
-	return runlist->gpu->host.runlists[0].registers + 0x20000 + doorbell_id(runlist) * 0x2000;
+	return runlist->gpu->host.runlists[0].registers + 0x20000 +
+	       nv_doorbell_id(runlist) * 0x2000;
 }
 
 static uint32_t read_channel(const struct nv_access *access)
@@ -153,6 +155,7 @@ static uint32_t read_engine_status(const struct nv_access *access)
 static void write_internal_doorbell(const struct nv_access *access)
 {
 	nv_doorbell(access->unit, access->value);
+	nv_gsp_doorbell(access->unit, access->value);
 }
 
 static void write_doorbell(const struct nv_access *access)
@@ -161,9 +164,10 @@ static void write_doorbell(const struct nv_access *access)
 	struct nv_host *host = &access->gpu->host;
 
 	for (unsigned int i = 0; i < host->runlist_count; i++) {
-		if (doorbell_id(&host->runlists[i]) == NV_FIELD(access->value, 22, 16) &&
+		if (nv_doorbell_id(&host->runlists[i]) == NV_FIELD(access->value, 22, 16) &&
 		    (access->value & must_set) == must_set) {
 			nv_doorbell(&host->runlists[i], NV_FIELD(access->value, 11, 0));
+			nv_gsp_doorbell(&host->runlists[i], NV_FIELD(access->value, 11, 0));
 			return;
 		}
 	}
@@ -193,10 +197,10 @@ static void map_runlist(struct nv_runlist *runlist, const struct offsets *at)
 	nv_map_submit(runlist, base + at->submit);
 	map_engines(runlist, at);
 	nv_map(gpu, "NV_RUNLIST_CHANNEL_CONFIG", base + at->channel_config,
-	       .value = channel_ram(runlist) | __builtin_ctz(ids));
+	       .value = nv_channel_ram(runlist) | __builtin_ctz(ids));
 	nv_map(gpu, "NV_RUNLIST_DOORBELL_CONFIG", base + at->doorbell_config,
-	       .value = doorbell_id(runlist) << 16);
-	nv_map(gpu, "NV_CHRAM_CHANNEL", channel_ram(runlist), ids, .unit = runlist,
+	       .value = nv_doorbell_id(runlist) << 16);
+	nv_map(gpu, "NV_CHRAM_CHANNEL", nv_channel_ram(runlist), ids, .unit = runlist,
 	       .read = read_channel, .write = write_channel, .writable = UINT32_MAX);
 	nv_map(gpu, "NV_RUNLIST_SCHED_DISABLE", base + at->disable, .unit = runlist,
 	       .read = read_disabled, .write = write_disabled, .writable = 0x1, .borrowed = true);
