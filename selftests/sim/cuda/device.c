@@ -97,15 +97,35 @@ static CUresult choose_visible(char *names)
 	return CUDA_SUCCESS;
 }
 
+/* Whether the options of scripts/sim's --nvidia keep a container from that card. */
+static bool is_withheld(int position)
+{
+	static const char *const ways[] = { "hidden", "denied" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ways); i++) {
+		char option[32];
+
+		snprintf(option, sizeof(option), ",%s=%d,", ways[i], position);
+		if (strstr(settings()->kernel_driver, option))
+			return true;
+	}
+	return false;
+}
+
 CUresult list_devices(void)
 {
 	const char *order = getenv("CUDA_DEVICE_ORDER") ?: "FASTEST_FIRST";
 	const char *chosen = getenv("CUDA_VISIBLE_DEVICES");
 	char *copy = duplicate(settings()->cards, strlen(settings()->cards));
 	CUresult result = CUDA_SUCCESS;
+	int position = 0;
 
-	for (char *rest = copy; rest;)
-		add_card(strsep(&rest, " "));
+	for (char *rest = copy; rest; position++) {
+		char *description = strsep(&rest, " ");
+
+		if (!is_withheld(position))
+			add_card(description);
+	}
 	free(copy);
 	if (strcmp(order, "FASTEST_FIRST") && strcmp(order, "PCI_BUS_ID"))
 		return CUDA_ERROR_INVALID_DEVICE;

@@ -36,6 +36,7 @@ static void read_settings(void)
 {
 	environment = (struct settings){
 		.cards = text("RIG_SIM_CARDS") ?: "",
+		.kernel_driver = text("RIG_SIM_NVIDIA") ?: "",
 		.complaints = text("RIG_SIM_COMPLAINTS"),
 		.ptxas = text("RIG_SIM_PTXAS"),
 		.version = number("RIG_SIM_CUDA_VERSION") ?: DEFAULT_VERSION,

@@ -13,6 +13,7 @@
 
 #include "cuda/types.h"
 
+#include "cuda/cards.h"
 #include "cuda/entries.h"
 #include "sass/sass.h"
 
@@ -48,7 +49,7 @@ static inline void *as_pointer(uint64_t value)
 /* driver.c */
 
 struct settings {
-	const char *cards, *complaints, *ptxas;
+	const char *cards, *kernel_driver, *complaints, *ptxas;
 	int version;
 	CUresult init_result;
 	uint64_t memory_bytes;
@@ -131,14 +132,6 @@ size_t sim_cuda_live_objects(void);
 
 /* cards.c, device.c */
 
-struct model {
-	const char *chip, *name;
-	uint32_t device_id, sm, multiprocessors, clock_khz;
-	uint64_t memory_bytes;
-	uint32_t memory_khz, bus_bits, l2_bytes, shared_per_sm, blocks_per_sm;
-	bool data_centre;
-};
-
 struct device {
 	const struct model *model;
 	CUdevice ordinal;
@@ -150,7 +143,6 @@ struct device {
 	unsigned int primary_users, primary_flags;
 };
 
-const struct model *find_model(const char *chip);
 int64_t device_attribute(const struct device *device, CUdevice_attribute which);
 CUresult list_devices(void);
 CUresult find_device(CUdevice ordinal, struct device **device);
