@@ -11,10 +11,15 @@ LIB_CFLAGS := $(shell $(PKG_CONFIG) --silence-errors --cflags $(LIB_PACKAGES))
 LIB_LIBS = $(call pkg_config,--libs,$(LIB_PACKAGES)) -ldl
 
 LIB_SOURCES := $(filter-out lib/cli/% lib/examples/%,$(wildcard lib/*/*.c lib/*/*/*.c))
+# AMD-PCI reads the discovery table with the module's parser.
+LIB_SOURCES += kmod/amd/discovery.c kmod/amd/chips.c
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
 SONAME := librig.so.$(SOVERSION)
 
 $(OBJ)/lib/%: DIR_FLAGS = -Iinclude -Ilib -Wformat=2 -DRIG_VERSION='"$(VERSION)"' $(LIB_CFLAGS)
+
+$(OBJ)/kmod/%: DIR_FLAGS = -Ikmod
+$(OBJ)/lib/amd/pci/discovery.%: private DIR_FLAGS += -Ikmod
 
 $(BUILD)/$(SONAME): $(LIB_OBJECTS) lib/librig.map
 	$(call say,LD)$(LINK) -shared -o $@ $(LIB_OBJECTS) $(LIB_LIBS) -Wl,-soname,$(SONAME) \
