@@ -80,6 +80,16 @@ struct rig_gpu_info {
 	uint64_t memory_bytes;
 	uint32_t compute_units; /* NVIDIA's SMs, AMD's CUs */
 	enum rig_card_type type;
+	/*
+	 * Why opening it would fail, and the remedy, as far as can be told without trying: another
+	 * driver holds the card, a node's permissions, a chip or a release that is not supported.
+	 */
+	char refusal[512];
+};
+
+struct rig_link {
+	uint32_t megatransfers; /* a second, on each lane: 16000 for PCIe 4.0 */
+	uint32_t lanes;
 };
 
 /* One physical card. What is unknown is 0 or "", unless said otherwise. */
@@ -98,12 +108,21 @@ struct rig_card_info {
 	char driver[64]; /* the kernel driver that holds it */
 	uint64_t memory_bytes;
 	size_t gpu_count;
-	const struct rig_gpu_info *const *gpus; /* how the paths see it, in path order */
+	/* How the paths see it, in path order. A partitioned card is several GPUs of one path. */
+	const struct rig_gpu_info *const *gpus;
+	char driver_version[64]; /* the module's own, or else the release of the kernel that has it */
+	uint32_t class_code;	 /* base class, subclass and programming interface */
+	uint16_t subsystem_vendor_id;
+	uint16_t subsystem_device_id;
+	int32_t revision; /* -1 if unknown */
+	/* Of the slot, now and at best. Both are unknown for a sleeping card. */
+	struct rig_link link, max_link;
 };
 
 struct rig_list_options {
 	size_t size;
 	uint64_t skip_paths; /* bit N set: do not list, or load, path N */
+	const char *sysroot; /* list the machine recorded there, as by rig_capture(), and not this one */
 };
 
 /**
@@ -121,6 +140,9 @@ int rig_list_path(enum rig_path path, struct rig_list **list);
  * @list:    Pass it to rig_list_free(). It may be empty.
  *
  * A path's refusal does not fail the call; rig_list_path_error() has it.
+ *
+ * Return: 0; -ENOENT if the sysroot holds no recording, -EBADMSG if that is corrupt, or -EOPNOTSUPP
+ * if it is a later version's.
  */
 int rig_list_cards(const struct rig_list_options *options, struct rig_list **list);
 
@@ -138,8 +160,8 @@ const char *rig_list_path_error(const struct rig_list *list, enum rig_path path)
 
 /**
  * rig_list_select() - Find what a selector names.
- * @selector: A GPU's name ("CUDA:1"), or a card's index, bus address, UUID or the start of its
- * UUID.
+ * @selector: A GPU's name ("CUDA:1"); a card's index or bus address; or a UUID or the start of one,
+ *            of a card or of a partition.
  * @card:     The card named, or the card of the GPU named.
  * @gpu:      The GPU named; NULL if the selector names a whole card.
  *
@@ -148,6 +170,18 @@ const char *rig_list_path_error(const struct rig_list *list, enum rig_path path)
  */
 int rig_list_select(const struct rig_list *list, const char *selector,
 		    const struct rig_card_info **card, const struct rig_gpu_info **gpu);
+
+/* Also record UUIDs and serial numbers, which identify the machine. */
+#define RIG_CAPTURE_IDENTITIES (1u << 0)
+
+/**
+ * rig_capture() - Record what listing reads of this machine, for rig_list_options.sysroot.
+ * @folder: Is made, and must not exist unless it is empty. A failure leaves it as it was.
+ * @flags:  RIG_CAPTURE_*
+ *
+ * Return: 0; -EEXIST; or the error of a write.
+ */
+int rig_capture(const char *folder, uint32_t flags);
 
 /* ---- Devices ---- */
 
@@ -224,6 +258,17 @@ struct rig_unit_mask {
  */
 int rig_open(const char *selector, const struct rig_open_options *options,
 	     struct rig_device **device);
+
+/**
+ * rig_open_cards() - Open one GPU of each card, by the first of its paths that opens it.
+ * @options: May be NULL.
+ * @devices: Gets them in bus order. A card that does not open is left out. Close each one.
+ * @count:   The room in @devices, past which no card is tried; and then how many were opened.
+ *
+ * Return: 0; -ENXIO if no card opens, with every refusal in the message.
+ */
+int rig_open_cards(const struct rig_open_options *options, struct rig_device **devices,
+		   size_t *count);
 
 /**
  * rig_close() - Wait for a device's work, then free it and every object that it still has.

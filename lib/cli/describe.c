@@ -9,6 +9,11 @@ static const char *const card_types[] = {
 	[RIG_CARD_VIRTUAL] = "virtual",
 };
 
+const char *describe_type(enum rig_card_type type)
+{
+	return card_types[type];
+}
+
 /* Text that is not UTF-8 counts as unknown too. */
 static json_t *text(const char *value)
 {
@@ -25,6 +30,13 @@ static json_t *pci_id(uint16_t id)
 	return id ? json_sprintf("%04x", id) : json_null();
 }
 
+static json_t *describe_link(struct rig_link link)
+{
+	if (!link.lanes || !link.megatransfers)
+		return json_null();
+	return json_pack("{s:i, s:i}", "megatransfers", link.megatransfers, "lanes", link.lanes);
+}
+
 json_t *describe_gpu(const struct rig_gpu_info *gpu)
 {
 	json_t *object = json_object();
@@ -35,6 +47,8 @@ json_t *describe_gpu(const struct rig_gpu_info *gpu)
 	json_object_set_new(object, "compute_units", amount(gpu->compute_units));
 	json_object_set_new(object, "memory_bytes", amount(gpu->memory_bytes));
 	json_object_set_new(object, "driver_version", text(gpu->driver_version));
+	json_object_set_new(object, "uuid", text(gpu->uuid));
+	json_object_set_new(object, "error", text(gpu->refusal));
 	return object;
 }
 
@@ -50,13 +64,24 @@ json_t *describe_card(const struct rig_card_info *card)
 	json_object_set_new(object, "vendor", text(card->vendor));
 	json_object_set_new(object, "vendor_id", pci_id(card->vendor_id));
 	json_object_set_new(object, "device_id", pci_id(card->device_id));
+	json_object_set_new(object, "subsystem_vendor_id", pci_id(card->subsystem_vendor_id));
+	json_object_set_new(object, "subsystem_device_id",
+			    card->subsystem_vendor_id ?
+				    json_sprintf("%04x", card->subsystem_device_id) :
+				    json_null());
+	json_object_set_new(object, "class", pci_id(card->class_code >> 8));
+	json_object_set_new(object, "revision",
+			    card->revision >= 0 ? json_sprintf("%02x", card->revision) : json_null());
 	json_object_set_new(object, "name", text(card->product));
 	json_object_set_new(object, "architecture", text(card->architecture));
-	json_object_set_new(object, "type", text(card_types[card->type]));
+	json_object_set_new(object, "type", text(describe_type(card->type)));
 	json_object_set_new(object, "driver", text(card->driver));
+	json_object_set_new(object, "driver_version", text(card->driver_version));
 	json_object_set_new(object, "memory_bytes", amount(card->memory_bytes));
 	json_object_set_new(object, "numa_node",
 			    card->numa_node >= 0 ? json_integer(card->numa_node) : json_null());
+	json_object_set_new(object, "link", describe_link(card->link));
+	json_object_set_new(object, "max_link", describe_link(card->max_link));
 	json_object_set_new(object, "gpus", gpus);
 	return object;
 }

@@ -9,5 +9,7 @@
 
 json_t *describe_card(const struct rig_card_info *card);
 json_t *describe_gpu(const struct rig_gpu_info *gpu);
+/* "" if it is unknown. */
+const char *describe_type(enum rig_card_type type);
 
 #endif

@@ -4,7 +4,8 @@
 
 #include <stddef.h>
 
-/* Reads a regular file of at most @limit bytes into memory that the caller frees. */
+/* Reads a regular file of at most @limit bytes into memory that the caller frees, and that
+ * has room for one byte more. */
 int file_read(const char *path, size_t limit, void **data, size_t *bytes);
 
 /* A variable that names files. NULL if it is unset or empty, or if the program is set-id. */

@@ -19,6 +19,7 @@ struct gpu {
 	uint16_t vendor_id;
 	uint16_t device_id;
 	uint64_t key; /* the path's own way to find it again */
+	char holder[64]; /* from list_add_pci_gpus(): the driver that held the card then, or "" */
 };
 
 struct path {
@@ -26,6 +27,8 @@ struct path {
 	int (*list)(struct rig_list *list);
 	/* Sets @device's ops, priv and limits, or leaves nothing behind. */
 	int (*open)(struct rig_device *device, const struct rig_open_options *options);
+	/* Optional. The refusal that open() would give, if that can be told without waking the GPU. */
+	int (*probe)(const struct machine *machine, const struct gpu *gpu);
 };
 
 /* Adds the next GPU of the path being listed, and gives it its path, ordinal and name. */
@@ -33,7 +36,7 @@ int list_add_gpu(struct rig_list *list, const struct gpu *gpu);
 
 /*
  * Adds each of a vendor's GPUs on the PCI bus, in bus order, whichever driver holds it. @describe
- * may be NULL. It gets the ids, bus and product, and adds what those alone tell.
+ * may be NULL. It gets the ids and the bus, and adds what those alone tell.
  */
 int list_add_pci_gpus(struct rig_list *list, uint16_t vendor_id, void (*describe)(struct gpu *gpu));
 

@@ -43,11 +43,18 @@ __attribute__((format(printf, 3, 0))) static int locate(const struct machine *ma
 		located;                                       \
 	})
 
-static int read_text(const char *path, char *text, size_t size)
+static void report(const struct machine *machine, enum sysfs_sight sight, const char *path,
+		   const void *data, size_t bytes)
+{
+	if (machine->saw)
+		machine->saw(machine, sight, path + strlen(machine->root), data, bytes);
+}
+
+static int read_start(const char *path, char *text, size_t *room)
 {
 	/* Without O_NONBLOCK, a pipe in a recorded machine would wait for a writer. */
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY), number = 0;
-	size_t have = 0;
+	size_t have = 0, size = *room;
 
 	if (fd < 0)
 		return failed(path, errno);
@@ -62,10 +69,20 @@ static int read_text(const char *path, char *text, size_t size)
 			number = errno;
 	}
 	close(fd);
-	if (number)
-		return failed(path, number);
+	*room = have;
+	return number ? failed(path, number) : 0;
+}
+
+static int read_text(const struct machine *machine, const char *path, char *text, size_t size)
+{
+	size_t have = size;
+	int err = read_start(path, text, &have);
+
+	if (err)
+		return err;
 	if (have == size)
 		return error_set(-EFBIG, "%s is longer than %zu bytes", path, size - 1);
+	report(machine, SYSFS_TEXT, path, text, have);
 	text[have - (have && text[have - 1] == '\n')] = '\0';
 	return 0;
 }
@@ -74,13 +91,24 @@ int sysfs_read(const struct machine *machine, char *text, size_t size, const cha
 {
 	char path[PATH_MAX];
 
-	return LOCATE(machine, path, format) ?: read_text(path, text, size);
+	return LOCATE(machine, path, format) ?: read_text(machine, path, text, size);
+}
+
+int sysfs_read_bytes(const struct machine *machine, void *data, size_t *size, const char *format,
+		     ...)
+{
+	char path[PATH_MAX];
+	int err = LOCATE(machine, path, format) ?: read_start(path, data, size);
+
+	if (!err)
+		report(machine, SYSFS_BYTES, path, data, *size);
+	return err;
 }
 
 int sysfs_read_number(const struct machine *machine, uint64_t *number, const char *format, ...)
 {
 	char path[PATH_MAX], text[NUMBER_TEXT_MAX] = "", *end;
-	int err = LOCATE(machine, path, format) ?: read_text(path, text, sizeof(text));
+	int err = LOCATE(machine, path, format) ?: read_text(machine, path, text, sizeof(text));
 	uint64_t value;
 
 	if (err)
@@ -108,6 +136,7 @@ int sysfs_read_link(const struct machine *machine, char *name, size_t size, cons
 	slash = strrchr(target, '/');
 	if ((size_t)snprintf(name, size, "%s", slash ? slash + 1 : target) >= size)
 		return failed(path, ENAMETOOLONG);
+	report(machine, SYSFS_LINK, path, name, strlen(name));
 	return 0;
 }
 
@@ -115,7 +144,10 @@ bool sysfs_exists(const struct machine *machine, const char *format, ...)
 {
 	char path[PATH_MAX];
 
-	return !LOCATE(machine, path, format) && !access(path, F_OK);
+	if (LOCATE(machine, path, format) || access(path, F_OK))
+		return false;
+	report(machine, SYSFS_ENTRY, path, NULL, 0);
+	return true;
 }
 
 struct names {
@@ -157,6 +189,16 @@ static int read_names(const char *path, struct names *found)
 	return err;
 }
 
+static void report_names(const struct machine *machine, const char *path, const struct names *found)
+{
+	char entry[PATH_MAX];
+
+	report(machine, SYSFS_ENTRY, path, NULL, 0);
+	for (size_t i = 0; i < found->count; i++)
+		if (snprintf(entry, sizeof(entry), "%s/%s", path, found->names[i]) < PATH_MAX)
+			report(machine, SYSFS_ENTRY, entry, NULL, 0);
+}
+
 int sysfs_visit(const struct machine *machine, int (*visit)(const char *name, void *context),
 		void *context, const char *format, ...)
 {
@@ -168,6 +210,8 @@ int sysfs_visit(const struct machine *machine, int (*visit)(const char *name, vo
 		return error_no_memory();
 	found->count = 0;
 	err = LOCATE(machine, path, format) ?: read_names(path, found);
+	if (!err && machine->saw)
+		report_names(machine, path, found);
 	for (size_t i = 0; i < found->count; i++) {
 		if (!err)
 			err = visit(found->names[i], context);

@@ -12,9 +12,20 @@
 #include <stdint.h>
 
 #define SYSFS_ENTRIES_MAX 4096
+#define SYSFS_PCI	  "/sys/bus/pci/devices"
+
+enum sysfs_sight {
+	SYSFS_TEXT,
+	SYSFS_BYTES,
+	SYSFS_LINK,  /* the data is the last part of its target */
+	SYSFS_ENTRY, /* no more than that it exists */
+};
 
 struct machine {
 	const char *root; /* "" for this machine */
+	/* Optional. Is told of all that is read, by its path within the root. */
+	void (*saw)(const struct machine *machine, enum sysfs_sight sight, const char *path,
+		    const void *data, size_t bytes);
 };
 
 extern const struct machine this_machine;
@@ -29,6 +40,10 @@ static inline bool machine_is_live(const struct machine *machine)
 
 /* Gives the text without its final newline. -EFBIG if that does not fit. */
 int sysfs_read(const struct machine *machine, char *text, size_t size, const char *path, ...)
+	SYSFS_PATH(4);
+
+/* Gives the start of a file, and sets *@size to the bytes read. */
+int sysfs_read_bytes(const struct machine *machine, void *data, size_t *size, const char *path, ...)
 	SYSFS_PATH(4);
 
 /* The file is one number: decimal, or hexadecimal after 0x. -EBADMSG if not. */

@@ -8,6 +8,7 @@
 #include "core/sized.h"
 #include "core/sysfs.h"
 #include "discover/list.h"
+#include "discover/recording.h"
 
 /* Gives the array with room for one more, or NULL with the message set. */
 static void *grow(void *array, size_t count, size_t element_bytes, int *err)
@@ -62,6 +63,52 @@ int list_add_card(struct rig_list *list, const struct rig_card_info *card)
 	return 0;
 }
 
+static int add_pci_cards(struct rig_list *list)
+{
+	bool has_them = list->has_pci_cards;
+
+	list->has_pci_cards = true;
+	return has_them ? 0 : pci_list_cards(list);
+}
+
+int list_add_pci_gpus(struct rig_list *list, uint16_t vendor_id, void (*describe)(struct gpu *gpu))
+{
+	size_t before = list->gpu_count;
+	int err = add_pci_cards(list);
+
+	cards_sort(list);
+	for (size_t i = 0; i < list->card_count && !err; i++) {
+		const struct rig_card_info *card = &list->cards[i];
+		struct gpu gpu = { .vendor_id = card->vendor_id, .device_id = card->device_id };
+
+		if (card->vendor_id != vendor_id)
+			continue;
+		COPY_TEXT(gpu.info.bus, card->bus);
+		COPY_TEXT(gpu.holder, card->driver);
+		if (describe)
+			describe(&gpu);
+		err = list_add_gpu(list, &gpu);
+	}
+	if (!err && list->gpu_count == before)
+		return error_set(-ENXIO, "the PCI bus has no GPU of %s's", vendor_name(vendor_id));
+	return err;
+}
+
+static int ask_path(struct rig_list *list, const struct path *path)
+{
+	int err;
+
+	/* NV has files as well. */
+	if (!machine_is_live(list_machine(list)) && path_asks_driver(list->listing) &&
+	    list->listing != RIG_PATH_NV)
+		return error_set(-ENOENT, "the recording does not have this path's answer");
+	err = path->list(list);
+	for (size_t i = list->listing_from; i < list->gpu_count && !err && path->probe; i++)
+		if (path->probe(list_machine(list), &list->gpus[i]))
+			COPY_TEXT(list->gpus[i].info.refusal, rig_error_message());
+	return err;
+}
+
 /* A path that refuses halfway leaves none of its GPUs, as their ordinals could not be trusted. */
 static int add_path(struct rig_list *list, enum rig_path kind)
 {
@@ -72,7 +119,7 @@ static int add_path(struct rig_list *list, enum rig_path kind)
 		return error_set(-EOPNOTSUPP, "rig %s does not have this path", RIG_VERSION);
 	list->listing = kind;
 	list->listing_from = list->gpu_count;
-	err = path->list(list);
+	err = recording_has_answer(list) ? recording_replay_answer(list) : ask_path(list, path);
 	if (err)
 		list->gpu_count = list->listing_from;
 	return err;
@@ -82,6 +129,7 @@ static int finish(struct rig_list *made, int err, struct rig_list **list)
 {
 	if (!err)
 		err = cards_join(made);
+	made->machine = NULL;
 	if (err)
 		rig_list_free(made);
 	else
@@ -103,31 +151,44 @@ int rig_list_path(enum rig_path path, struct rig_list **list)
 	err = add_path(made, path);
 	if (err)
 		error_format_prefix("%s", rig_path_name(path));
+	else
+		cards_keep_seen(made);
 	return finish(made, err, list);
 }
 
-int rig_list_cards(const struct rig_list_options *options, struct rig_list **list)
+int list_machine_cards(const struct machine *machine, uint64_t skip_paths, struct rig_list **list)
 {
-	struct rig_list_options checked;
-	struct rig_list *made;
+	struct rig_list *made = calloc(1, sizeof(*made));
 	int err;
 
-	REQUIRE(list);
-	err = sized_read(&checked, sizeof(checked), options, "rig_list_options");
-	if (err)
-		return err;
-	made = calloc(1, sizeof(*made));
 	if (!made)
 		return error_no_memory();
-	err = pci_list_cards(made);
+	made->machine = machine;
+	err = add_pci_cards(made);
 	for (unsigned int path = 0; path < PATH_COUNT && !err; path++) {
-		if ((checked.skip_paths >> path & 1) || !add_path(made, path))
+		if ((skip_paths >> path & 1) || !add_path(made, path))
 			continue;
 		made->path_errors[path] = strdup(rig_error_message());
 		if (!made->path_errors[path])
 			err = error_no_memory();
 	}
 	return finish(made, err, list);
+}
+
+int rig_list_cards(const struct rig_list_options *options, struct rig_list **list)
+{
+	struct rig_list_options checked;
+	struct machine machine;
+	int err;
+
+	REQUIRE(list);
+	err = sized_read(&checked, sizeof(checked), options, "rig_list_options");
+	if (!err && checked.sysroot)
+		err = recording_check(checked.sysroot);
+	if (err)
+		return err;
+	machine = (struct machine){ .root = checked.sysroot ?: "" };
+	return list_machine_cards(&machine, checked.skip_paths, list);
 }
 
 void rig_list_free(struct rig_list *list)

@@ -54,17 +54,30 @@ static int open_first(const struct rig_open_options *options, struct rig_device 
 	return opened ? 0 : error_set(-ENXIO, "no GPU opens:%s", refusals.text);
 }
 
+static bool try_card(const struct rig_card_info *card, const struct rig_open_options *options,
+		     struct rig_device **device, struct refusals *refusals)
+{
+	for (size_t i = 0; i < card->gpu_count; i++)
+		if (try_gpu(card->gpus[i], options, device, refusals))
+			return true;
+	return false;
+}
+
+static void note_path_errors(const struct rig_list *list, struct refusals *refusals)
+{
+	for (unsigned int path = 0; path < PATH_COUNT; path++)
+		if (list->path_errors[path])
+			note_refusal(refusals, rig_path_name(path), list->path_errors[path]);
+}
+
 static int open_card(const struct rig_list *list, const struct rig_card_info *card,
 		     const struct rig_open_options *options, struct rig_device **device)
 {
 	struct refusals refusals = { "" };
 
-	for (size_t i = 0; i < card->gpu_count; i++)
-		if (try_gpu(card->gpus[i], options, device, &refusals))
-			return 0;
-	for (unsigned int path = 0; path < PATH_COUNT; path++)
-		if (list->path_errors[path])
-			note_refusal(&refusals, rig_path_name(path), list->path_errors[path]);
+	if (try_card(card, options, device, &refusals))
+		return 0;
+	note_path_errors(list, &refusals);
 	return error_set(-ENXIO, "no path opens card %u (%s):%s", card->index,
 			 card->bus[0] ? card->bus : card->product, refusals.text);
 }
@@ -109,4 +122,30 @@ int rig_open(const char *selector, const struct rig_open_options *options,
 		return open_first(&checked, device);
 	err = open_selected(steered, &checked, device);
 	return err ? error_prefix(err, "RIG_DEVICE") : 0;
+}
+
+int rig_open_cards(const struct rig_open_options *options, struct rig_device **devices,
+		   size_t *count)
+{
+	struct refusals refusals = { "" };
+	struct rig_open_options checked;
+	struct rig_list *list;
+	size_t opened = 0;
+	int err;
+
+	REQUIRE(devices);
+	REQUIRE(count);
+	if (!*count)
+		return error_set(-EINVAL, "%s: there is no room for a device", __func__);
+	err = device_read_options(&checked, options) ?: rig_list_cards(NULL, &list);
+	if (err)
+		return err;
+	for (size_t i = 0; i < list->card_count && opened < *count; i++)
+		opened += try_card(&list->cards[i], &checked, &devices[opened], &refusals);
+	note_path_errors(list, &refusals);
+	rig_list_free(list);
+	if (!opened)
+		return error_set(-ENXIO, "no card opens:%s", refusals.text);
+	*count = opened;
+	return 0;
 }

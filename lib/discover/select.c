@@ -64,14 +64,29 @@ static bool matches_bus(const struct rig_card_info *card, struct bus_address wan
 	return bus_order(address) == bus_order(wanted);
 }
 
-static bool matches_uuid(const struct rig_card_info *card, const char *text)
+static bool matches_uuid(const char *uuid, const char *text)
 {
 	size_t length = strlen(text);
 
-	if (!card->uuid[0] || length <= INDEX_DIGITS_MAX)
+	if (strlen(uuid) <= UUID_TAG_LENGTH || length <= INDEX_DIGITS_MAX)
 		return false;
-	return (length > UUID_TAG_LENGTH && !strncasecmp(card->uuid, text, length)) ||
-	       !strncasecmp(card->uuid + UUID_TAG_LENGTH, text, length);
+	return (length > UUID_TAG_LENGTH && !strncasecmp(uuid, text, length)) ||
+	       !strncasecmp(uuid + UUID_TAG_LENGTH, text, length);
+}
+
+/* A partition of the card that has such a UUID, or NULL. *@count grows by how many have. */
+static const struct rig_gpu_info *find_partition(const struct rig_card_info *card, const char *text,
+						 size_t *count)
+{
+	const struct rig_gpu_info *found = NULL;
+
+	for (size_t i = 0; i < card->gpu_count; i++) {
+		if (matches_uuid(card->gpus[i]->uuid, text)) {
+			found = card->gpus[i];
+			++*count;
+		}
+	}
+	return found;
 }
 
 static bool matches(const struct rig_card_info *card, const char *text)
@@ -82,7 +97,7 @@ static bool matches(const struct rig_card_info *card, const char *text)
 		return strtoul(text, NULL, 10) == card->index;
 	if (bus_parse(text, &address))
 		return matches_bus(card, address);
-	return matches_uuid(card, text);
+	return matches_uuid(card->uuid, text);
 }
 
 static void append_card(const struct rig_card_info *card)
@@ -104,6 +119,15 @@ static int refuse_unknown(const struct rig_list *list, const char *selector)
 	for (size_t i = 0; i < list->card_count; i++)
 		append_card(&list->cards[i]);
 	return -ENOENT;
+}
+
+static int refuse_ambiguous(const struct rig_list *list, const char *text, size_t count)
+{
+	error_format("'%s' matches %zu cards or partitions:", text, count);
+	for (size_t i = 0; i < list->card_count; i++)
+		if (matches(&list->cards[i], text) || find_partition(&list->cards[i], text, &count))
+			append_card(&list->cards[i]);
+	return -EINVAL;
 }
 
 static int select_gpu(const struct rig_list *list, const char *selector, enum rig_path path,
@@ -130,6 +154,7 @@ static int select_gpu(const struct rig_list *list, const char *selector, enum ri
 int rig_list_select(const struct rig_list *list, const char *selector,
 		    const struct rig_card_info **card, const struct rig_gpu_info **gpu)
 {
+	const struct rig_gpu_info *partition = NULL;
 	const struct rig_card_info *found = NULL;
 	char text[SELECTOR_MAX];
 	enum rig_path path;
@@ -145,21 +170,21 @@ int rig_list_select(const struct rig_list *list, const char *selector,
 
 	trim(text, selector);
 	for (size_t i = 0; i < list->card_count; i++) {
-		if (matches(&list->cards[i], text)) {
-			found = &list->cards[i];
+		const struct rig_card_info *candidate = &list->cards[i];
+		size_t before = count;
+
+		if (matches(candidate, text))
 			count++;
-		}
+		else
+			partition = find_partition(candidate, text, &count) ?: partition;
+		if (count > before)
+			found = candidate;
 	}
 	if (!count)
 		return refuse_unknown(list, selector);
-	if (count > 1) {
-		error_format("'%s' matches %zu cards:", text, count);
-		for (size_t i = 0; i < list->card_count; i++)
-			if (matches(&list->cards[i], text))
-				append_card(&list->cards[i]);
-		return -EINVAL;
-	}
+	if (count > 1)
+		return refuse_ambiguous(list, text, count);
 	*card = found;
-	*gpu = NULL;
+	*gpu = partition;
 	return 0;
 }

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The node of a claimed card: opening it, its BARs, reset, the lock and the interrupt. */
-#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
@@ -15,40 +13,21 @@
 #include "core/clock.h"
 #include "core/error.h"
 #include "core/log.h"
-#include "core/sysfs.h"
 #include "core/util.h"
 
-#define PCI_DEVICE	   "/sys/bus/pci/devices/%s"
 #define RESET_TIMEOUT_NS   (5 * NS_PER_S)
 #define RESTORE_PAUSE_NS   (10 * NS_PER_MS)
-#define DRIVER_NAME_LENGTH 64
 
-struct explanation {
-	int number;
-	const char *text;
-};
-
-static const struct explanation open_errors[] = {
-	{ EACCES, "only root may open it" },
-	{ EPERM, "that needs CAP_SYS_RAWIO, and a kernel that is not locked down" },
-	{ EBUSY, "it has an owner already; fuser names the process" },
-	{ ENOENT, "the node is missing; in a container, pass it in" },
-	{ 0, NULL },
-};
-
-static const struct explanation ioctl_errors[] = {
-	{ ENODEV, "the card was unbound or removed" },
-	{ EIO, "the card does not answer" },
-	{ EUCLEAN, "the card is dirty, and needs a reset first" },
-	{ ENOMEM, "memory or the locked-memory limit (ulimit -l) ran out" },
-	{ 0, NULL },
-};
-
-static const char *explain(const struct explanation *table, int number)
+static const char *explain(int number)
 {
-	while (table->number && table->number != number)
-		table++;
-	return table->text ?: strerror(number);
+	static const char *const texts[] = {
+		[ENODEV] = "the card was unbound or removed",
+		[EIO] = "the card does not answer",
+		[EUCLEAN] = "the card is dirty, and needs a reset first",
+		[ENOMEM] = "memory or the locked-memory limit (ulimit -l) ran out",
+	};
+
+	return (size_t)number < ARRAY_SIZE(texts) && texts[number] ? texts[number] : strerror(number);
 }
 
 int bare_ioctl(struct bare_card *card, unsigned long number, void *request, uint32_t size,
@@ -64,7 +43,7 @@ int bare_ioctl(struct bare_card *card, unsigned long number, void *request, uint
 		bare_log(card, "%s: %s", action, failure ? strerror(failure) : "done");
 	if (!failure)
 		return 0;
-	return error_set(-failure, "cannot %s: %s", action, explain(ioctl_errors, failure));
+	return error_set(-failure, "cannot %s: %s", action, explain(failure));
 }
 
 static int plain_ioctl(struct bare_card *card, unsigned long number, const char *action)
@@ -72,49 +51,6 @@ static int plain_ioctl(struct bare_card *card, unsigned long number, const char 
 	struct rig_ioc_plain request = { 0 };
 
 	return bare_ioctl(card, number, &request, sizeof(request), action);
-}
-
-static int take_number(const char *name, void *number)
-{
-	char *end;
-
-	if (strncmp(name, "rig", 3))
-		return 0;
-	*(unsigned int *)number = strtoul(name + 3, &end, 10);
-	return end != name + 3 && !*end;
-}
-
-int bare_find_node(const struct machine *machine, const char *bus, unsigned int *number)
-{
-	char driver[DRIVER_NAME_LENGTH];
-
-	if (sysfs_read_link(machine, driver, sizeof(driver), PCI_DEVICE "/driver", bus)) {
-		if (!sysfs_exists(machine, "/sys/module/rig"))
-			return error_set(-ENOENT, "rig.ko is not loaded; load it as root");
-		return error_set(-ENOENT, "rig.ko has not claimed it; as root, run `rig claim %s`",
-				 bus);
-	}
-	if (strcmp(driver, "rig"))
-		return error_set(-EBUSY, "the %s driver holds it; as root, `rig claim %s` takes it",
-				 driver, bus);
-	if (sysfs_visit(machine, take_number, number, PCI_DEVICE "/misc", bus) != 1)
-		return error_set(-ENOENT, "rig.ko has made no node for it; see the kernel's log");
-	return 0;
-}
-
-static int open_node(struct bare_card *card)
-{
-	int err = bare_find_node(&this_machine, card->bus, &card->number);
-	char path[32];
-
-	if (err)
-		return err;
-	snprintf(path, sizeof(path), "/dev/rig%u", card->number);
-	card->fd = open(path, O_RDWR | O_CLOEXEC);
-	if (card->fd >= 0)
-		return 0;
-	err = errno;
-	return error_set(-err, "cannot open %s: %s", path, explain(open_errors, err));
 }
 
 /* A container may have been given another card's node under this name. */
@@ -143,7 +79,7 @@ int bare_open(struct bare_card *card, const struct gpu *gpu)
 	pthread_mutexattr_destroy(&recursive);
 	pthread_mutex_init(&card->log_lock, NULL);
 
-	err = open_node(card) ?: bare_status(card) ?: check_identity(card);
+	err = bare_open_node(card, gpu) ?: bare_status(card) ?: check_identity(card);
 	if (!err)
 		err = revoked_watch(card->fd, &card->is_revoked);
 	if (!err)
@@ -189,7 +125,7 @@ int bare_check_alive(struct bare_card *card)
 	if (poll(&node, 1, 0) <= 0)
 		return 0;
 	if (node.revents & POLLHUP)
-		return error_set(-ENODEV, "%s", explain(ioctl_errors, ENODEV));
+		return error_set(-ENODEV, "%s", explain(ENODEV));
 	return error_set(-ENODEV, "rig.ko has halted the card; the kernel's log says why");
 }
 

@@ -44,10 +44,15 @@ struct bare_card {
 	} repeated; /* the run of equal reads that the log has yet to sum up */
 };
 
-/* ---- card.c ---- */
+/* ---- node.c ---- */
 
-/* The N of a card's /dev/rigN, from sysfs alone; or why it has none, and the remedy. */
-int bare_find_node(const struct machine *machine, const char *bus, unsigned int *number);
+/* For struct path: whether the card has a node that the caller may open. */
+int bare_probe(const struct machine *machine, const struct gpu *gpu);
+
+/* For this folder: sets the number and the descriptor of a listed GPU's card. */
+int bare_open_node(struct bare_card *card, const struct gpu *gpu);
+
+/* ---- card.c ---- */
 
 /*
  * Opens the node of a listed GPU and maps its registers, touching none. A refusal names the cause,
