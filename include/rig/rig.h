@@ -110,7 +110,8 @@ struct rig_card_info {
 	size_t gpu_count;
 	/* How the paths see it, in path order. A partitioned card is several GPUs of one path. */
 	const struct rig_gpu_info *const *gpus;
-	char driver_version[64]; /* the module's own, or else the release of the kernel that has it */
+	char driver_version[64]; /* the module's own, or else the release of the kernel that has it
+				  */
 	uint32_t class_code;	 /* base class, subclass and programming interface */
 	uint16_t subsystem_vendor_id;
 	uint16_t subsystem_device_id;
@@ -122,7 +123,8 @@ struct rig_card_info {
 struct rig_list_options {
 	size_t size;
 	uint64_t skip_paths; /* bit N set: do not list, or load, path N */
-	const char *sysroot; /* list the machine recorded there, as by rig_capture(), and not this one */
+	const char *sysroot; /* list the machine recorded there, as by rig_capture(), and not this
+				one */
 };
 
 /**

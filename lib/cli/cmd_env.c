@@ -76,7 +76,8 @@ static int print_line(const struct rig_list *list, const struct rig_card_info *c
 
 static int print_environment(int argc, char **argv)
 {
-	static const struct option options[] = { { "sysroot", required_argument, NULL, 's' }, { 0 } };
+	static const struct option options[] = { { "sysroot", required_argument, NULL, 's' },
+						 { 0 } };
 	struct rig_list_options wanted = { .size = sizeof(wanted) };
 	const struct rig_card_info *card;
 	const struct rig_gpu_info *gpu;

@@ -7,7 +7,7 @@
 #include "describe.h"
 
 static const char *const path_vendors[] = {
-	[RIG_PATH_METAL] = "Apple", [RIG_PATH_CUDA] = "NVIDIA",	 [RIG_PATH_NV] = "NVIDIA",
+	[RIG_PATH_METAL] = "Apple", [RIG_PATH_CUDA] = "NVIDIA",	  [RIG_PATH_NV] = "NVIDIA",
 	[RIG_PATH_AMD] = "AMD",	    [RIG_PATH_NV_PCI] = "NVIDIA", [RIG_PATH_AMD_PCI] = "AMD",
 };
 
@@ -60,7 +60,8 @@ static void print_refusals(const struct rig_list *list, const struct rig_card_in
 
 		if (gpu)
 			printf("     %-10s %s\n", gpu->name, gpu->refusal);
-		else if (path < ARRAY_SIZE(path_vendors) && !strcmp(path_vendors[path], card->vendor))
+		else if (path < ARRAY_SIZE(path_vendors) &&
+			 !strcmp(path_vendors[path], card->vendor))
 			printf("     %-10s %s\n", rig_path_name(path),
 			       rig_list_path_error(list, path) ?:
 				       "lists other cards; another driver holds this one, or a container or a VISIBLE_DEVICES variable hides it");

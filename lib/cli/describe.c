@@ -71,7 +71,8 @@ json_t *describe_card(const struct rig_card_info *card)
 				    json_null());
 	json_object_set_new(object, "class", pci_id(card->class_code >> 8));
 	json_object_set_new(object, "revision",
-			    card->revision >= 0 ? json_sprintf("%02x", card->revision) : json_null());
+			    card->revision >= 0 ? json_sprintf("%02x", card->revision) :
+						  json_null());
 	json_object_set_new(object, "name", text(card->product));
 	json_object_set_new(object, "architecture", text(card->architecture));
 	json_object_set_new(object, "type", text(describe_type(card->type)));

@@ -18,7 +18,7 @@ struct gpu {
 	struct rig_gpu_info info; /* first, so that a listed one leads back here */
 	uint16_t vendor_id;
 	uint16_t device_id;
-	uint64_t key; /* the path's own way to find it again */
+	uint64_t key;	 /* the path's own way to find it again */
 	char holder[64]; /* from list_add_pci_gpus(): the driver that held the card then, or "" */
 };
 
@@ -27,7 +27,8 @@ struct path {
 	int (*list)(struct rig_list *list);
 	/* Sets @device's ops, priv and limits, or leaves nothing behind. */
 	int (*open)(struct rig_device *device, const struct rig_open_options *options);
-	/* Optional. The refusal that open() would give, if that can be told without waking the GPU. */
+	/* Optional. The refusal that open() would give, if that can be told without waking the GPU.
+	 */
 	int (*probe)(const struct machine *machine, const struct gpu *gpu);
 };
 

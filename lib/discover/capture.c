@@ -17,7 +17,8 @@
 #define OPEN_FOLDERS_MAX 16
 
 /* A file with one of these names is left out, and so is a line that starts with one. */
-static const char *const identities[] = { "unique_id", "hive_id", "serial_number", "GPU UUID", "GPU PDI" };
+static const char *const identities[] = { "unique_id", "hive_id", "serial_number", "GPU UUID",
+					  "GPU PDI" };
 
 struct capture {
 	struct machine machine; /* first */
@@ -41,7 +42,8 @@ static bool make_way(struct capture *capture, const char *name, char path[PATH_M
 	bool is_made = snprintf(path, PATH_MAX, "%s%s", capture->folder, name) < PATH_MAX;
 
 	errno = ENAMETOOLONG;
-	for (char *slash = path + strlen(capture->folder); is_made && (slash = strchr(slash + 1, '/'));) {
+	for (char *slash = path + strlen(capture->folder);
+	     is_made && (slash = strchr(slash + 1, '/'));) {
 		*slash = '\0';
 		is_made = !mkdir(path, 0777) || errno == EEXIST;
 		*slash = '/';
@@ -70,7 +72,8 @@ static void end_file(struct capture *capture, FILE *file)
 static bool is_withheld(const struct capture *capture, const char *text, size_t length)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(identities) && !capture->with_identities; i++)
-		if (length >= strlen(identities[i]) && !memcmp(text, identities[i], strlen(identities[i])))
+		if (length >= strlen(identities[i]) &&
+		    !memcmp(text, identities[i], strlen(identities[i])))
 			return true;
 	return false;
 }
@@ -115,7 +118,8 @@ static void keep(const struct machine *machine, enum sysfs_sight sight, const ch
 	if (sight == SYSFS_TEXT || sight == SYSFS_BYTES)
 		keep_file(capture, name, data, bytes, sight == SYSFS_TEXT);
 	else if (make_way(capture, name, path) &&
-		 !(sight == SYSFS_LINK ? !symlink(data, path) || errno == EEXIST : keep_entry(name, path)))
+		 !(sight == SYSFS_LINK ? !symlink(data, path) || errno == EEXIST :
+					 keep_entry(name, path)))
 		note_failure(capture, path);
 }
 

@@ -93,7 +93,7 @@ void cards_sort(struct rig_list *list)
 		qsort(list->cards, list->card_count, sizeof(*list->cards), compare_cards);
 }
 
-#define LEARN(field, value)    ((field) = (field) ?: (value))
+#define LEARN(field, value)	 ((field) = (field) ?: (value))
 #define LEARN_TEXT(field, value) ((field)[0] ? 0 : COPY_TEXT(field, value))
 
 /* The first path to know a thing decides it. A MIG instance's name, UUID and memory are its own. */
@@ -150,6 +150,14 @@ static void find_nvidia_version(const struct machine *machine, struct rig_card_i
 			LEARN_TEXT(card->driver_version, word);
 }
 
+static bool is_in_tree(const struct machine *machine, const char *driver)
+{
+	char taint[32];
+
+	return sysfs_read(machine, taint, sizeof(taint), "/sys/module/%s/taint", driver) ||
+	       !strchr(taint, 'O');
+}
+
 /* A module of the kernel's own tree has no version but the kernel's. */
 static void find_driver_version(const struct machine *machine, struct rig_card_info *card)
 {
@@ -161,7 +169,8 @@ static void find_driver_version(const struct machine *machine, struct rig_card_i
 		COPY_TEXT(card->driver_version, text);
 	else if (!strcmp(card->driver, "nvidia"))
 		find_nvidia_version(machine, card);
-	else if (!sysfs_read(machine, text, sizeof(text), "/proc/sys/kernel/osrelease"))
+	else if (is_in_tree(machine, card->driver) &&
+		 !sysfs_read(machine, text, sizeof(text), "/proc/sys/kernel/osrelease"))
 		COPY_TEXT(card->driver_version, text);
 }
 
@@ -177,7 +186,8 @@ static void make_printable(char *const *texts)
 static void finish_gpus(struct rig_list *list, const struct rig_card_info *card)
 {
 	for (size_t i = 0; i < card->gpu_count; i++) {
-		struct rig_gpu_info *gpu = &list->gpus[(const struct gpu *)card->gpus[i] - list->gpus].info;
+		struct rig_gpu_info *gpu =
+			&list->gpus[(const struct gpu *)card->gpus[i] - list->gpus].info;
 
 		LEARN_TEXT(gpu->product, card->product);
 		if (!strcmp(gpu->uuid, MIG_TAG))
@@ -210,9 +220,10 @@ int cards_join(struct rig_list *list)
 		find_driver_version(list_machine(list), card);
 	}
 	pci_name_cards(list);
-	for (struct rig_card_info *card = list->cards; card < list->cards + list->card_count; card++) {
-		make_printable((char *[]){ card->product, card->architecture, card->uuid, card->driver,
-					   card->driver_version, NULL });
+	for (struct rig_card_info *card = list->cards; card < list->cards + list->card_count;
+	     card++) {
+		make_printable((char *[]){ card->product, card->architecture, card->uuid,
+					   card->driver, card->driver_version, NULL });
 		finish_gpus(list, card);
 	}
 	return 0;

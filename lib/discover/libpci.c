@@ -73,14 +73,15 @@ static bool needs_name(const struct rig_card_info *card)
 static int look_up_names(struct pci_access *access, struct rig_list *list, const char *unused)
 {
 	(void)unused;
-	for (struct rig_card_info *card = list->cards; card < list->cards + list->card_count; card++) {
+	for (struct rig_card_info *card = list->cards; card < list->cards + list->card_count;
+	     card++) {
 		char buffer[sizeof(card->product)];
 
 		if (needs_name(card))
-			COPY_TEXT(card->product,
-				  pci_lookup_name(access, buffer, sizeof(buffer),
-						  PCI_LOOKUP_DEVICE | PCI_LOOKUP_NO_NUMBERS,
-						  card->vendor_id, card->device_id) ?: "");
+			COPY_TEXT(
+				card->product,
+				pci_lookup_name(access, buffer, sizeof(buffer), PCI_LOOKUP_DEVICE | PCI_LOOKUP_NO_NUMBERS, card->vendor_id, card->device_id) ?:
+					"");
 	}
 	return 0;
 }
@@ -166,7 +167,8 @@ static int read_dump(struct pci_access *access, struct rig_list *list, const cha
 	pci_set_param(access, "dump.name", path);
 	pci_init(access);
 	pci_scan_bus(access);
-	for (struct pci_dev *function = access->devices; function && !err; function = function->next)
+	for (struct pci_dev *function = access->devices; function && !err;
+	     function = function->next)
 		err = add_dumped(list, function, text);
 	return err;
 }

@@ -33,7 +33,7 @@ int list_add_card(struct rig_list *list, const struct rig_card_info *card);
 bool list_has_card_at(const struct rig_list *list, const char *bus);
 
 /* A card of which nothing is known. */
-#define UNKNOWN_CARD ((struct rig_card_info){ .numa_node = -1, .revision = -1 })
+#define UNKNOWN_CARD	    ((struct rig_card_info){ .numa_node = -1, .revision = -1 })
 #define COPY_TEXT(to, from) snprintf(to, sizeof(to), "%s", from)
 
 /* Whether listing that path asks a driver, so that files alone cannot give all of its answer. */

@@ -84,7 +84,8 @@ static struct rig_link read_link(const struct scan *scan, const char *bus, const
 	unsigned long whole;
 	uint64_t lanes;
 
-	if (sysfs_read(scan->machine, text, sizeof(text), SYSFS_PCI "/%s/%s_link_speed", bus, which) ||
+	if (sysfs_read(scan->machine, text, sizeof(text), SYSFS_PCI "/%s/%s_link_speed", bus,
+		       which) ||
 	    sysfs_read_number(scan->machine, &lanes, SYSFS_PCI "/%s/%s_link_width", bus, which))
 		return link;
 	whole = strtoul(text, &end, 10);
@@ -169,7 +170,8 @@ static int visit_function(const char *name, void *context)
 	if (!bus_parse(name, &address))
 		return 0;
 	bus_format(card.bus, sizeof(card.bus), address);
-	card.vendor_id = strcmp(name, card.bus) ? 0 : attribute(scan, name, "vendor", UINT16_MAX, 0);
+	card.vendor_id =
+		strcmp(name, card.bus) ? 0 : attribute(scan, name, "vendor", UINT16_MAX, 0);
 	if (card.vendor_id != VENDOR_NVIDIA && card.vendor_id != VENDOR_AMD)
 		return 0;
 	card.class_code = attribute(scan, name, "class", 0xffffff, 0);

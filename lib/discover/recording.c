@@ -46,13 +46,15 @@ int recording_check(const char *root)
 		if (sysfs_exists(&machine, "/sys") || sysfs_exists(&machine, "/proc") ||
 		    sysfs_exists(&machine, PCI_DUMP))
 			return 0;
-		return error_set(-ENOENT, "%s is no recorded machine: it has no sys/, proc/ or lspci.dump",
+		return error_set(-ENOENT,
+				 "%s is no recorded machine: it has no sys/, proc/ or lspci.dump",
 				 root);
 	}
 	err = sysfs_read_number(&machine, &version, RECORDING_VERSION_FILE);
 	if (!err && version > RECORDING_VERSION)
 		return error_set(-EOPNOTSUPP,
-				 "%s is a capture of version %" PRIu64 "; rig %s reads up to %d, so upgrade it",
+				 "%s is a capture of version %" PRIu64
+				 "; rig %s reads up to %d, so upgrade it",
 				 root, version, RIG_VERSION, RECORDING_VERSION);
 	return err;
 }
@@ -91,7 +93,9 @@ void recording_write_answer(FILE *file, const struct rig_list *list, enum rig_pa
 			continue;
 		/* The tag alone still tells a MIG instance from its card. */
 		if (!with_identities)
-			told.info.uuid[strncmp(told.info.uuid, MIG_TAG, strlen(MIG_TAG)) ? 0 : strlen(MIG_TAG)] = '\0';
+			told.info.uuid[strncmp(told.info.uuid, MIG_TAG, strlen(MIG_TAG)) ?
+					       0 :
+					       strlen(MIG_TAG)] = '\0';
 		fputs("gpu\n", file);
 		for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 			write_field(file, &told, &fields[i]);
@@ -152,7 +156,8 @@ static int read_answer(struct rig_list *list, char *text)
 			err = list_add_gpu(list, &(struct gpu){ 0 });
 		else if (list->gpu_count == list->listing_from ||
 			 !read_line(&list->gpus[list->gpu_count - 1], line, value))
-			err = error_set(-EBADMSG, "the capture's answer is corrupt at '%.32s'", line);
+			err = error_set(-EBADMSG, "the capture's answer is corrupt at '%.32s'",
+					line);
 	}
 	if (!err && list->gpu_count == list->listing_from)
 		return error_set(-EBADMSG, "the capture's answer is empty");

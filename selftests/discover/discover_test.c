@@ -83,7 +83,7 @@ static int open_made_up(struct rig_device *device, const struct rig_open_options
 
 const struct path *path_of(enum rig_path path)
 {
-	static const struct path made_up = { list_made_up, open_made_up };
+	static const struct path made_up = { .list = list_made_up, .open = open_made_up };
 
 	(void)path;
 	return &made_up;
@@ -103,6 +103,11 @@ int pci_list_cards(struct rig_list *list)
 	static const struct rig_card_info unseen = { .vendor_id = 0x1002, .bus = "0000:03:00.0" };
 
 	return list_add_card(list, &held) ?: list_add_card(list, &unseen);
+}
+
+void pci_name_cards(struct rig_list *list)
+{
+	(void)list;
 }
 
 FIXTURE(listed)
@@ -147,6 +152,7 @@ TEST_F(listed, gpus_join_by_address_and_not_by_ordinal)
 	EXPECT_STREQ(UUID_B, card->uuid);
 	EXPECT_STREQ("nvidia", card->driver);
 	EXPECT_STREQ("AD102", card->product);
+	EXPECT_STREQ("AD102", card->gpus[1]->product);
 	EXPECT_EQ(0, rig_list_card(self->list, 2)->gpu_count);
 	EXPECT_STREQ("AMD", rig_list_card(self->list, 2)->vendor);
 	EXPECT_STREQ("nothing is there", rig_list_path_error(self->list, RIG_PATH_AMD));
@@ -273,6 +279,44 @@ TEST(a_card_opens_by_its_first_path_that_works)
 	EXPECT_STREQ("NV:1", rig_device_info(device)->gpu->name);
 	rig_close(device);
 	EXPECT_REFUSED(rig_open("03:00.0", NULL, &device), -ENXIO, "AMD: nothing is there");
+}
+
+TEST(each_card_opens_once_by_its_best_path)
+{
+	static const char *const names[] = { "NV-PCI", "CUDA:1", "NV:1" };
+	struct rig_device *devices[8];
+	size_t count = ARRAY_SIZE(devices);
+
+	machine[3].opens = true;
+	ASSERT_OK(rig_open_cards(NULL, devices, &count));
+	ASSERT_EQ(ARRAY_SIZE(names), count);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		EXPECT_STREQ(names[i], rig_device_info(devices[i])->gpu->name);
+		rig_close(devices[i]);
+	}
+	count = 1;
+	ASSERT_OK(rig_open_cards(NULL, devices, &count));
+	EXPECT_EQ(1, count);
+	rig_close(devices[0]);
+
+	for (size_t i = 0; i < ARRAY_SIZE(machine); i++)
+		machine[i].opens = false;
+	EXPECT_REFUSED(rig_open_cards(NULL, devices, &count), -ENXIO, "NV:1: it is taken");
+	EXPECT_NO_LEAK();
+}
+
+TEST(a_mig_instance_is_a_gpu_of_its_card_and_not_the_card)
+{
+	const struct rig_card_info *card;
+	const struct rig_gpu_info *gpu;
+	struct rig_list *list;
+
+	machine[2].uuid = "MIG-77770000-0000-0000-0000-000000000000";
+	ASSERT_OK(rig_list_cards(NULL, &list));
+	ASSERT_OK(rig_list_select(list, "mig-7777", &card, &gpu));
+	EXPECT_STREQ(UUID_A, card->uuid);
+	EXPECT_STREQ("CUDA", gpu ? gpu->name : "none");
+	rig_list_free(list);
 }
 
 TEST(a_capability_is_found_by_its_key)

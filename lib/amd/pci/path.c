@@ -171,4 +171,4 @@ static int list_gpus(struct rig_list *list)
 	return list_add_pci_gpus(list, VENDOR_AMD, describe);
 }
 
-const struct path amd_pci_path = { .list = list_gpus, .open = open_device };
+const struct path amd_pci_path = { .list = list_gpus, .open = open_device, .probe = bare_probe };

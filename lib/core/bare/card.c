@@ -15,8 +15,8 @@
 #include "core/log.h"
 #include "core/util.h"
 
-#define RESET_TIMEOUT_NS   (5 * NS_PER_S)
-#define RESTORE_PAUSE_NS   (10 * NS_PER_MS)
+#define RESET_TIMEOUT_NS (5 * NS_PER_S)
+#define RESTORE_PAUSE_NS (10 * NS_PER_MS)
 
 static const char *explain(int number)
 {
@@ -27,7 +27,8 @@ static const char *explain(int number)
 		[ENOMEM] = "memory or the locked-memory limit (ulimit -l) ran out",
 	};
 
-	return (size_t)number < ARRAY_SIZE(texts) && texts[number] ? texts[number] : strerror(number);
+	return (size_t)number < ARRAY_SIZE(texts) && texts[number] ? texts[number] :
+								     strerror(number);
 }
 
 int bare_ioctl(struct bare_card *card, unsigned long number, void *request, uint32_t size,

@@ -11,7 +11,7 @@
 #include "core/sysfs.h"
 #include "core/util.h"
 
-#define NODE_PATH_MAX	32
+#define NODE_PATH_MAX 32
 
 static int refuse(const char *path, int number)
 {
