@@ -77,10 +77,10 @@ enum amdcp_client {
 
 enum amdcp_error {
 	AMDCP_MEMORY_FAULT,
-	AMDCP_BAD_PACKET,	   /* also a complaint */
-	AMDCP_ILLEGAL_INSTRUCTION, /* likewise */
-	AMDCP_WAVE_TRAP,	   /* s_trap, with its number in @trap */
-	AMDCP_WAVE_VIOLATION,	   /* an address outside every aperture */
+	AMDCP_BAD_PACKET, /* also a complaint */
+	AMDCP_ILLEGAL_INSTRUCTION,
+	AMDCP_WAVE_TRAP,      /* s_trap, with its number in @trap */
+	AMDCP_WAVE_VIOLATION, /* an address outside every aperture */
 };
 
 struct amdcp_fault {

@@ -3,7 +3,7 @@
 
 $(SIM_PRELOAD): $(call objects,$(wildcard selftests/sim/preload/*.c)) selftests/sim/preload/exports
 	@mkdir -p $(@D)
-	$(call say,LD)$(LINK) -shared -o $@ $(filter %.o,$^) $(SIM_PRELOAD_LIBS) -lm \
+	$(call say,LD)$(LINK) -shared -o $@ $(filter %.o,$^) $(SIM_PRELOAD_LIBS) -lm -ldl \
 		-Wl,--version-script=selftests/sim/preload/exports,-Bsymbolic,-z,defs
 
 sim: $(SIM_PRELOAD)

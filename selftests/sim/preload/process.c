@@ -73,7 +73,9 @@ static void read_cards(const char *text)
 static void before_fork(void)
 {
 	inside++;
-	for_each_driver(at) if ((*at)->before_fork)(*at)->before_fork();
+	for_each_driver(at)
+		if ((*at)->before_fork)
+			(*at)->before_fork();
 	mappings_lock(true);
 	files_lock(true);
 	inside--;
@@ -85,7 +87,9 @@ static void after_fork(bool in_child)
 	process = getpid();
 	files_lock(false);
 	mappings_lock(false);
-	for_each_driver(at) if ((*at)->after_fork)(*at)->after_fork(in_child);
+	for_each_driver(at)
+		if ((*at)->after_fork)
+			(*at)->after_fork(in_child);
 	inside--;
 }
 
@@ -128,7 +132,9 @@ __attribute__((constructor)) void start(void)
 __attribute__((destructor)) static void stop(void)
 {
 	inside++;
-	for_each_driver(at) if ((*at)->exiting)(*at)->exiting();
+	for_each_driver(at)
+		if ((*at)->exiting)
+			(*at)->exiting();
 	inside--;
 }
 
@@ -141,7 +147,9 @@ size_t sim_live_objects(void)
 {
 	size_t count = files_live() + mappings_live();
 
-	for_each_driver(at) if ((*at)->live_objects) count += INSIDE((*at)->live_objects());
+	for_each_driver(at)
+		if ((*at)->live_objects)
+			count += INSIDE((*at)->live_objects());
 	return count;
 }
 

@@ -178,7 +178,9 @@ void tree_open(void)
 		root = NULL;
 		return;
 	}
-	for_each_driver(at) if ((*at)->present)(*at)->present();
+	for_each_driver(at)
+		if ((*at)->present)
+			(*at)->present();
 	preload_write(INDEX, "%s", replaced);
 }
 
