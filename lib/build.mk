@@ -8,6 +8,7 @@ CLI_PACKAGES := jansson
 
 pkg_config = $(shell $(PKG_CONFIG) $(1) $(2) || echo --missing-package)
 LIB_CFLAGS := $(shell $(PKG_CONFIG) --silence-errors --cflags $(LIB_PACKAGES))
+LIB_CFLAGS += -idirafter lib/amd/kfd/fallback
 LIB_LIBS = $(call pkg_config,--libs,$(LIB_PACKAGES)) -ldl
 
 LIB_SOURCES := $(filter-out lib/cli/% lib/examples/%,$(wildcard lib/*/*.c lib/*/*/*.c))

@@ -3,8 +3,9 @@
  * The bytes that an AMD GPU shares with its driver and with compiled code, as values: code
  * objects, thread traces, counters, and the record that an open device declares.
  *
- * Nothing here acts on a GPU or keeps state. A parsed object has its own copy of the bytes and
- * never changes, so any number of threads may read it; its strings last until it is freed.
+ * Only the calls that take a queue or a profile act on a GPU, and nothing else keeps state. A
+ * parsed object has its own copy of the bytes and never changes, so any number of threads may read
+ * it; its strings last until it is freed.
  * Calls return 0 or a negative errno, and leave the cause in rig_error_message(): -EINVAL for
  * misuse, -ENOEXEC for malformed bytes or the wrong GPU, -EOPNOTSUPP for what is valid but that rig
  * cannot handle, and -ENOMEM. Set a struct's size field to its sizeof before passing it.
@@ -564,8 +565,8 @@ struct rig_amd_capability {
 	uint32_t queue_format; /* enum rig_amd_queue_format */
 	uint32_t reserved;
 	/*
-	 * Grows an AQL queue's scratch to at least @lane_bytes, and frees the old buffer once
-	 * earlier work is done. NULL for PM4.
+	 * Grows the scratch of the device's own AQL queue to at least @lane_bytes, and frees the
+	 * old buffer once earlier work is done. NULL for PM4.
 	 */
 	int (*grow_scratch)(const struct rig_amd_capability *capability, uint32_t lane_bytes);
 	/*
@@ -597,6 +598,67 @@ int rig_amd_trace_slot_setup(const struct rig_amd_capability *capability,
 int rig_amd_trace_slot_data(const struct rig_amd_capability *capability,
 			    const struct rig_amd_trace_buffers *buffers, uint32_t slot,
 			    uint32_t engine, const void **data, uint64_t *bytes);
+
+/* ---- On an open device: these take a queue of the AMD or the AMD-PCI path ---- */
+
+struct rig_point;
+struct rig_queue;
+
+#define RIG_AMD_SUBMIT_MAX_WORDS 32768
+
+/**
+ * rig_amd_submit() - Run PM4 packets on a queue, in its order, from an indirect buffer.
+ * @words: Copied. rig does not check them, and a wrong one loses the device.
+ * @done:  As in rig.h; may be NULL.
+ *
+ * Every die runs them. Each launch sets the dispatch registers anew, so they may change those.
+ */
+int rig_amd_submit(struct rig_queue *queue, const uint32_t *words, size_t count,
+		   struct rig_point *done);
+
+#define RIG_AMD_PROFILE_TRACE (1u << 0)
+
+struct rig_amd_profile_options {
+	size_t size;
+	const char *const *counters; /* their names */
+	size_t counter_count;
+	uint64_t window_bytes; /* of each engine's trace, in whole pages; 0 for up to 16 MiB */
+	uint32_t flags;	       /* RIG_AMD_PROFILE_* */
+	uint32_t reserved;
+};
+
+/* The counters and the thread trace of some of a queue's work. For one thread at a time. */
+struct rig_amd_profile;
+
+/**
+ * rig_amd_profile_begin() - Record what the GPU does from this point of a queue on.
+ * @profilep: Set on success only. Pass it to rig_amd_profile_free() before freeing the queue.
+ *
+ * The hardware records all queues and processes. The GPU stays in its stable power state, which is
+ * slower, until the device is closed.
+ *
+ * Return: 0; the errors of rig_amd_layout_create(); -EBUSY if the device is recording already, or
+ * another process holds the stable power state.
+ */
+int rig_amd_profile_begin(struct rig_queue *queue, const struct rig_amd_profile_options *options,
+			  struct rig_amd_profile **profilep);
+
+/** rig_amd_profile_end() - Stop after the work submitted to the queue so far, and wait for it. */
+int rig_amd_profile_end(struct rig_amd_profile *profile);
+
+/** rig_amd_profile_free() - End a profile if need be, and free all that it gave out. Takes NULL. */
+void rig_amd_profile_free(struct rig_amd_profile *profile);
+
+/*
+ * These read a profile that has ended: the layout and samples for rig_amd_layout_sum(), and one
+ * engine's trace for a decoder. -ENODATA means that it did not record that. A trace gives
+ * -EOVERFLOW as rig_amd_trace_length() does, and sets *@is_full if its window filled up.
+ */
+int rig_amd_profile_get_samples(const struct rig_amd_profile *profile,
+				const struct rig_amd_layout **layout, const void **samples,
+				size_t *bytes);
+int rig_amd_profile_get_trace(const struct rig_amd_profile *profile, uint32_t engine,
+			      const void **data, uint64_t *bytes, int *is_full);
 
 #ifdef __cplusplus
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "kernel_args.h"
+#include "profile.h"
 
 #define NS_PER_S UINT64_C(1000000000)
 
@@ -11,6 +12,7 @@ struct request {
 	const char *selector, *file, *kernel;
 	struct rig_open_options open;
 	struct rig_launch launch;
+	struct profile_request profile;
 	struct kernel_arg *args;
 	struct rig_arg *passed;
 };
@@ -46,6 +48,9 @@ static int parse_options(int argc, char **argv, struct request *request)
 		{ "block", required_argument, NULL, 'b' },
 		{ "shared", required_argument, NULL, 's' },
 		{ "timeout", required_argument, NULL, 't' },
+		{ "counters", required_argument, NULL, 'c' },
+		{ "trace", required_argument, NULL, 'r' },
+		{ "trace-bytes", required_argument, NULL, 'w' },
 		{ NULL, 0, NULL, 0 },
 	};
 	const char *grid = NULL, *block = NULL;
@@ -69,6 +74,17 @@ static int parse_options(int argc, char **argv, struct request *request)
 						       optarg);
 			request->launch.shared_bytes = value;
 			break;
+		case 'c':
+			if (profile_parse_counters(&request->profile, optarg))
+				return EXIT_USAGE;
+			break;
+		case 'r':
+			request->profile.trace_folder = optarg;
+			break;
+		case 'w':
+			if (profile_parse_window(&request->profile, optarg))
+				return EXIT_USAGE;
+			break;
 		default:
 			if (!cli_parse_u64(optarg, UINT32_MAX, &value) || !value)
 				return cli_usage_error(
@@ -80,6 +96,8 @@ static int parse_options(int argc, char **argv, struct request *request)
 		return cli_usage_error("give a file and a kernel");
 	if (!grid || !block)
 		return cli_usage_error("give both --grid and --block");
+	if (request->profile.window_bytes && !request->profile.trace_folder)
+		return cli_usage_error("--trace-bytes needs --trace");
 	request->file = argv[optind++];
 	request->kernel = argv[optind++];
 	return parse_axes("--grid", grid, request->launch.grid) ?:
@@ -90,6 +108,7 @@ static int launch_on(struct rig_device *device, struct request *request)
 {
 	struct rig_queue *queue = rig_device_queue(device);
 	size_t count = request->launch.arg_count;
+	struct rig_amd_profile *profile = NULL;
 	struct rig_program *program;
 	struct rig_kernel *kernel;
 	int status = EXIT_DONE;
@@ -102,10 +121,17 @@ static int launch_on(struct rig_device *device, struct request *request)
 	if (status)
 		return status;
 	request->launch.args = request->passed;
-	if (rig_launch(queue, kernel, &request->launch, NULL) || rig_queue_finish(queue))
-		return cli_fail_library();
-	for (size_t i = 0; i < count; i++)
-		status = kernel_arg_download(&request->args[i], device) ?: status;
+	status = profile_begin(&request->profile, device, &profile);
+	if (!status && (rig_launch(queue, kernel, &request->launch, NULL) ||
+			(profile && rig_amd_profile_end(profile)) || rig_queue_finish(queue)))
+		status = cli_fail_library();
+	if (!status) {
+		for (size_t i = 0; i < count; i++)
+			status = kernel_arg_download(&request->args[i], device) ?: status;
+		if (profile)
+			status = profile_report(&request->profile, device, profile) ?: status;
+	}
+	rig_amd_profile_free(profile);
 	return status;
 }
 
@@ -151,12 +177,16 @@ const struct command command_run = {
 	.name = "run",
 	.summary = "Launch one kernel",
 	.usage =
-		"[--device SELECTOR] FILE KERNEL --grid X[,Y,Z] --block X[,Y,Z] [--shared BYTES] [--timeout SECONDS] ARG...",
+		"[--device SELECTOR] FILE KERNEL --grid X[,Y,Z] --block X[,Y,Z] [--shared BYTES] [--timeout SECONDS] [--counters NAMES] [--trace DIR] ARG...",
 	.help = "The grid counts blocks. The kernel counts as hung after --timeout, 60 by default.\n"
 		"Files are written only if the kernel succeeds. Each ARG is one of:\n"
 		"  in:FILE          a buffer holding the file\n"
 		"  out:FILE:BYTES   a zeroed buffer, saved to the file\n"
 		"  inout:FILE       a buffer holding the file, saved back to it\n"
-		"  u8:N u16:N i32:N u32:N i64:N u64:N f32:X f64:X\n",
+		"  u8:N u16:N i32:N u32:N i64:N u64:N f32:X f64:X\n"
+		"On an AMD GPU:\n"
+		"  --counters NAMES      print these hardware counters, such as SQ_WAVES,GRBM_GUI_ACTIVE\n"
+		"  --trace DIR           save each shader engine's thread trace as DIR/seNN.sqtt\n"
+		"  --trace-bytes BYTES   the room for each engine's trace\n",
 	.run = run,
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The table of paths. */
+#include "amd/kfd/path.h"
 #include "amd/pci/path.h"
 #include "cuda/path.h"
 #include "discover/list.h"
@@ -9,7 +10,7 @@ static const struct {
 	const struct path *path;
 } paths[PATH_COUNT] = {
 	[RIG_PATH_METAL] = { "METAL", NULL },	[RIG_PATH_CUDA] = { "CUDA", &cuda_path },
-	[RIG_PATH_NV] = { "NV", NULL },		[RIG_PATH_AMD] = { "AMD", NULL },
+	[RIG_PATH_NV] = { "NV", NULL },		[RIG_PATH_AMD] = { "AMD", &amd_kfd_path },
 	[RIG_PATH_NV_PCI] = { "NV-PCI", NULL }, [RIG_PATH_AMD_PCI] = { "AMD-PCI", &amd_pci_path },
 };
 

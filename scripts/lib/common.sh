@@ -52,7 +52,7 @@ need_packages() {
 
 need_library_packages() {
 	need_packages gcc libc6-dev make pkgconf libpci-dev libelf-dev libmsgpack-dev libzstd-dev \
-		liblzma-dev liblz4-dev zlib1g-dev libjansson-dev
+		liblzma-dev liblz4-dev zlib1g-dev libjansson-dev libdrm-dev
 }
 
 # cached NAME COMMAND...: prints the cache's folder NAME. The first time, COMMAND fills the

@@ -90,19 +90,23 @@ static void close_device(struct rig_device *core)
 {
 	struct amd_device *device = amd_device_of(core);
 
-	if (device->courier)
-		amd_stream_close(device->courier);
-	free(device->courier);
 	amd_copiers_destroy(device);
 	amd_peers_leave(device);
 	amd_timelines_destroy(device);
 	amd_heaps_destroy(device);
 	device->card->ops->close(device->card);
 	pthread_mutex_destroy(&device->profile_lock);
-	pthread_mutex_destroy(&device->courier_lock);
 	pthread_mutex_destroy(&device->pools_lock);
 	pthread_mutex_destroy(&device->rings_lock);
 	free(device);
+}
+
+static void forked(struct rig_device *core)
+{
+	struct amd_card *card = amd_device_of(core)->card;
+
+	if (card->ops->forked)
+		card->ops->forked(card);
 }
 
 static const struct {
@@ -139,6 +143,8 @@ static int property(struct rig_device *core, size_t index, int64_t *value)
 		.property = property,                 \
 		.capability = amd_capability,         \
 		.enable_peer = amd_enable_peer,       \
+		.can_copy = amd_can_copy,             \
+		.forked = forked,                     \
 		.buffer_create = amd_buffer_create,   \
 		.buffer_free = amd_buffer_free,       \
 		.program_load = amd_program_load,     \
@@ -178,7 +184,6 @@ int amd_engine_open(struct rig_device *core, struct amd_card *card)
 	device->registers = registers;
 	pthread_mutex_init(&device->rings_lock, NULL);
 	pthread_mutex_init(&device->pools_lock, NULL);
-	pthread_mutex_init(&device->courier_lock, NULL);
 	pthread_mutex_init(&device->profile_lock, NULL);
 	amd_heaps_init(device);
 	amd_capability_init(device);

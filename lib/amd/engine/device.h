@@ -2,7 +2,7 @@
 /*
  * An open AMD GPU, and the functions of its device_ops.
  *
- * Locks are taken in this order: a queue's, a courier's, a copier's, a heap's, the one of peer.c,
+ * Locks are taken in this order: a queue's, a copier's, a heap's, the one of peer.c,
  * and a device's rings_lock.
  */
 #ifndef RIG_AMD_ENGINE_DEVICE_H
@@ -42,10 +42,6 @@ struct amd_device {
 	pthread_mutex_t pools_lock; /* taken before a heap's */
 	struct amd_copier *copiers;
 	struct amd_timeline *spare_timelines;
-
-	/* It copies for the queues of devices that cannot reach this one's memory. */
-	pthread_mutex_t courier_lock;
-	struct amd_stream *courier;
 
 	pthread_mutex_t profile_lock; /* taken first */
 	bool has_stable_power;
@@ -93,6 +89,7 @@ void amd_sleep(struct rig_queue *queue, uint64_t value, uint64_t ns);
 int amd_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch);
 
 /* copy.c */
+bool amd_can_copy(struct rig_device *device, const struct rig_buffer *buffer);
 int amd_copy(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,
 	     const struct rig_buffer *from, size_t from_offset, size_t bytes);
 int amd_fill(struct rig_queue *queue, uint64_t address, size_t bytes, uint32_t pattern,

@@ -55,7 +55,6 @@ int amd_check_unpinned(uintptr_t from, uintptr_t to);
 int amd_region_publish(struct amd_region *region);
 void amd_region_withdraw(struct amd_region *region);
 
-bool amd_can_reach(struct amd_device *device, const struct amd_region *region);
 /* Maps a region that @device can reach, unless it is mapped already. */
 int amd_reach(struct amd_device *device, struct amd_region *region);
 

@@ -93,6 +93,8 @@ struct amd_card {
 struct amd_card_ops {
 	/* The last call. Every ring and all memory have been freed. */
 	void (*close)(struct amd_card *card);
+	/* Optional. As in core/path.h. */
+	void (*forked)(struct amd_card *card);
 
 	/* Given the kind and bytes (and a user's host), sets the rest. Nothing is zeroed. */
 	int (*alloc)(struct amd_card *card, struct amd_memory *memory);

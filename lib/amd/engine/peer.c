@@ -149,14 +149,6 @@ void amd_region_withdraw(struct amd_region *region)
 	unlock();
 }
 
-bool amd_can_reach(struct amd_device *device, const struct amd_region *region)
-{
-	enum amd_memory_kind kind = region->memory.kind;
-
-	return region->owner == device || kind == AMD_MEMORY_HOST || kind == AMD_MEMORY_USER ||
-	       device->card->ops->reaches(device->card, region->owner->card);
-}
-
 int amd_reach(struct amd_device *device, struct amd_region *region)
 {
 	int err;

@@ -25,7 +25,6 @@ static void destroy(struct amd_queue *ours)
 {
 	amd_compute_close(&ours->compute);
 	amd_stream_close(&ours->stream);
-	amd_piece_free(&ours->bounce);
 	amd_piece_free(&ours->clocks);
 	free(ours);
 }

@@ -8,7 +8,6 @@ struct amd_queue {
 	struct amd_stream stream;
 	struct amd_compute compute;
 	struct heap_piece clocks; /* each point's timestamp */
-	struct heap_piece bounce; /* for copies that no one GPU can make */
 	_Atomic uint64_t ticks[TIMELINE_SLOTS];
 
 	/* The first point after its latest work that stored behind the back of the L2. */

@@ -38,11 +38,6 @@ int amd_stream_signal(struct amd_stream *stream, uint64_t clock_address, bool wa
 	return 0;
 }
 
-int amd_stream_settle(struct amd_stream *stream)
-{
-	return stream->is_unsignalled ? amd_stream_signal(stream, 0, false) : 0;
-}
-
 int amd_stream_follow(struct amd_stream *stream, const struct amd_timeline *timeline, uint64_t tick)
 {
 	uint64_t address = amd_tick_address(timeline, tick);
@@ -65,8 +60,8 @@ int amd_stream_switch(struct amd_stream *stream, bool to_copies)
 
 	if (to_copies && !stream->copier)
 		err = amd_copier_take(stream->device, &stream->copier);
-	if (!err)
-		err = amd_stream_settle(stream);
+	if (!err && stream->is_unsignalled)
+		err = amd_stream_signal(stream, 0, false);
 	if (err)
 		return err;
 	stream->is_copying = to_copies;

@@ -43,9 +43,6 @@ static inline int amd_stream_use(struct amd_stream *stream, bool copies)
 /* Submits the next tick, which is reached when all earlier work is done and visible. */
 int amd_stream_signal(struct amd_stream *stream, uint64_t clock_address, bool wakes);
 
-/* Makes the timeline's last tick one that follows all work. */
-int amd_stream_settle(struct amd_stream *stream);
-
 /* Holds later work until a tick that has been submitted, on any device. */
 int amd_stream_follow(struct amd_stream *stream, const struct amd_timeline *timeline,
 		      uint64_t tick);

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Sleeping, and learning of faults. KFD tells every fault event of a process about a fault on any
+ * of its GPUs, so there is one of each kind, and whoever sees it set records the cause for all.
+ */
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "amd/kfd/internal.h"
+#include "core/clock.h"
+#include "core/util.h"
+
+#define EVENT_SLOT_BYTES sizeof(uint64_t)
+#define EVENT_PAGE_BYTES (KFD_SIGNAL_EVENT_LIMIT * EVENT_SLOT_BYTES)
+#define SLEEP_MAX_MS	 1000
+
+static void destroy_event(struct kfd_process *process, uint32_t id)
+{
+	struct kfd_ioctl_destroy_event_args args = { .event_id = id };
+
+	KFD_TRY(process, DESTROY_EVENT, &args);
+}
+
+/* They stay set until they are reset: one that resets itself is lost on a wait that is just ending.
+ */
+static int create_fault_events(struct kfd_process *process)
+{
+	struct kfd_ioctl_create_event_args memory = { .event_type = KFD_IOC_EVENT_MEMORY };
+	struct kfd_ioctl_create_event_args hardware = { .event_type = KFD_IOC_EVENT_HW_EXCEPTION };
+	int err = KFD_CALL(process, CREATE_EVENT, &memory);
+
+	if (err)
+		return err;
+	err = KFD_CALL(process, CREATE_EVENT, &hardware);
+	if (err) {
+		destroy_event(process, memory.event_id);
+		return err;
+	}
+	process->memory_event = memory.event_id;
+	process->hardware_event = hardware.event_id;
+	process->has_fault_events = true;
+	return 0;
+}
+
+/* The page goes to the kernel with an event. If it has one already, waits go without interrupts. */
+static int create_event_page(struct kfd_gpu *gpu)
+{
+	struct kfd_ioctl_create_event_args args = { .event_type = KFD_IOC_EVENT_SIGNAL };
+	struct kfd_process *process = gpu->process;
+	struct amd_memory page = { .kind = AMD_MEMORY_HOST,
+				   .bytes = align_up(EVENT_PAGE_BYTES, getpagesize()) };
+	int err = kfd_memory_alloc(gpu, &page);
+
+	if (err)
+		return err;
+	args.event_page_offset = kfd_memory_handle(&page);
+	err = KFD_TRY(process, CREATE_EVENT, &args);
+	if (err) {
+		kfd_memory_free(gpu, &page);
+		if (err != -EINVAL)
+			return kfd_failure(err, "KFD's CREATE_EVENT");
+	} else {
+		destroy_event(process, args.event_id);
+		process->event_page = page;
+	}
+	process->has_tried_event_page = true;
+	return 0;
+}
+
+int kfd_events_attach(struct kfd_gpu *gpu)
+{
+	struct kfd_process *process = gpu->process;
+	int err = process->has_tried_event_page ? 0 : create_event_page(gpu);
+
+	if (!err && !process->has_fault_events)
+		err = create_fault_events(process);
+	if (!err && process->event_page.bytes && !gpu->maps_event_page) {
+		err = kfd_memory_share(gpu, &process->event_page);
+		gpu->maps_event_page = !err;
+	}
+	return err;
+}
+
+int kfd_wake_create(struct kfd_card *card)
+{
+	struct kfd_ioctl_create_event_args args = { .event_type = KFD_IOC_EVENT_SIGNAL,
+						    .auto_reset = 1 };
+	struct kfd_process *process = card->gpu->process;
+	int err;
+
+	if (!card->gpu->maps_event_page)
+		return 0;
+	err = KFD_CALL(process, CREATE_EVENT, &args);
+	if (err)
+		return err;
+	card->card.wake = (struct amd_wake){
+		.address = process->event_page.address + args.event_slot_index * EVENT_SLOT_BYTES,
+		.id = args.event_id,
+		.interrupts = true,
+	};
+	if (args.event_slot_index >= KFD_SIGNAL_EVENT_LIMIT)
+		return error_set(-EIO, "KFD gave an event slot %u", args.event_slot_index);
+	return 0;
+}
+
+void kfd_wake_destroy(struct kfd_card *card)
+{
+	if (card->card.wake.interrupts)
+		destroy_event(card->gpu->process, card->card.wake.id);
+}
+
+/* An @id of 0 is every GPU. */
+__attribute__((format(printf, 3, 4))) static void stop(struct kfd_process *process, uint32_t id,
+						       const char *format, ...)
+{
+	for (struct kfd_gpu *gpu = process->gpus; gpu; gpu = gpu->next) {
+		va_list args;
+
+		if (gpu->is_stopped || (id && gpu->id != id))
+			continue;
+		va_start(args, format);
+		vsnprintf(gpu->cause, sizeof(gpu->cause), format, args);
+		va_end(args);
+		gpu->is_stopped = true;
+	}
+}
+
+static const char *name_access(const struct kfd_memory_exception_failure *failure)
+{
+	if (failure->NoExecute)
+		return "it ran code from a page that is not executable";
+	if (failure->NotPresent)
+		return "nothing is mapped there";
+	/* The kernel sets this for any write, and none of the three for a read. */
+	return failure->ReadOnly ? "it wrote to a page that is unmapped or read-only" :
+				   "it read a page that is unmapped or forbidden";
+}
+
+static void record_memory_fault(struct kfd_process *process,
+				const struct kfd_hsa_memory_exception_data *data)
+{
+	if (data->ErrorType == KFD_MEM_ERR_GPU_HANG)
+		stop(process, data->gpu_id, "the GPU hung");
+	else if (data->ErrorType != KFD_MEM_ERR_NO_RAS)
+		stop(process, data->gpu_id, "its memory has an error that ECC could not correct");
+	else
+		stop(process, data->gpu_id, "a memory fault %s address %#" PRIx64 ": %s",
+		     data->failure.imprecise ? "perhaps at" : "in the page at", (uint64_t)data->va,
+		     name_access(&data->failure));
+}
+
+static void record_reset(struct kfd_process *process, const struct kfd_hsa_hw_exception_data *data)
+{
+	if (!data->gpu_id)
+		stop(process, 0, "amdgpu has reset a GPU of this process, and does not say which");
+	else
+		stop(process, data->gpu_id, "amdgpu has reset the GPU, after %s",
+		     data->reset_cause == KFD_HW_EXCEPTION_ECC ? "an ECC error" : "a hang");
+}
+
+static int wait_for(struct kfd_process *process, struct kfd_event_data *events, uint32_t count,
+		    uint32_t timeout_ms, bool *is_set)
+{
+	struct kfd_ioctl_wait_events_args args = {
+		.events_ptr = (uintptr_t)events,
+		.num_events = count,
+		.timeout = timeout_ms,
+	};
+	int err = KFD_TRY(process, WAIT_EVENTS, &args);
+
+	*is_set = !err && args.wait_result == KFD_IOC_WAIT_RESULT_COMPLETE;
+	return err;
+}
+
+/* Older kernels give no data with a reset, so only a wait for the two alone can tell of one. */
+static int collect_faults(struct kfd_process *process)
+{
+	struct kfd_event_data events[] = { { .event_id = process->memory_event },
+					   { .event_id = process->hardware_event } };
+	struct kfd_ioctl_reset_event_args reset = { 0 };
+	bool is_set, is_memory;
+	int err = wait_for(process, events, ARRAY_SIZE(events), 0, &is_set);
+
+	if (!is_set)
+		return err;
+	is_memory = events[0].memory_exception_data.gpu_id;
+	kfd_lock();
+	if (is_memory)
+		record_memory_fault(process, &events[0].memory_exception_data);
+	else
+		record_reset(process, &events[1].hw_exception_data);
+	kfd_unlock();
+	reset.event_id = events[!is_memory].event_id;
+	return KFD_TRY(process, RESET_EVENT, &reset);
+}
+
+static int await_interrupt(struct kfd_card *card, uint64_t timeout_ns)
+{
+	struct kfd_process *process = card->gpu->process;
+	struct kfd_event_data events[] = { { .event_id = card->card.wake.id },
+					   { .event_id = process->memory_event },
+					   { .event_id = process->hardware_event } };
+	bool is_set;
+	int err;
+
+	if (!card->card.wake.interrupts) {
+		clock_sleep_ns(MIN(timeout_ns, NS_PER_MS));
+		return 0;
+	}
+	err = wait_for(process, events, ARRAY_SIZE(events),
+		       MIN(divide_up(timeout_ns, NS_PER_MS), SLEEP_MAX_MS), &is_set);
+	if (is_set &&
+	    (events[1].memory_exception_data.gpu_id || events[2].hw_exception_data.gpu_id))
+		return collect_faults(process);
+	return err;
+}
+
+/* A wait that fails for want of the kernel's memory is only a short one. */
+int kfd_sleep(struct amd_card *base, uint64_t timeout_ns)
+{
+	struct kfd_card *card = kfd_card_of(base);
+	struct kfd_gpu *gpu = card->gpu;
+	int err = 0;
+
+	if (!gpu->is_stopped)
+		err = timeout_ns ? await_interrupt(card, timeout_ns) : collect_faults(gpu->process);
+	if (gpu->is_stopped)
+		return error_set(-ENODEV, "%s", gpu->cause);
+	if (!err || err == -ENOMEM)
+		return 0;
+	kfd_failure(err, "KFD's WAIT_EVENTS");
+	return -ENODEV;
+}

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The AMD path. KFD ties an address space on each GPU, and the event page, to the process for its
+ * whole life. So those are made at first use and kept, and an open device is a struct kfd_card.
+ */
+#ifndef RIG_AMD_KFD_INTERNAL_H
+#define RIG_AMD_KFD_INTERNAL_H
+
+#include "amd/engine/path.h"
+#include "amd/kfd/topology.h"
+#include "amd/kfd/uapi.h"
+#include "core/device.h"
+
+struct kfd_process {
+	int fd;
+	uint32_t minor; /* of the interface's version */
+	/* It is the parent's: its descriptors are closed, and its mappings were not inherited. */
+	bool is_inherited;
+	struct kfd_process *parent;
+	struct kfd_gpu *gpus;
+
+	bool has_runtime, has_fault_events, has_tried_event_page;
+	uint32_t memory_event, hardware_event;
+	struct amd_memory event_page; /* zeroed if another library has set one */
+};
+
+struct kfd_gpu {
+	struct kfd_gpu *next;
+	struct kfd_process *process;
+	uint32_t id;
+	int render_fd;
+	bool is_ready, maps_event_page;
+	uint64_t shared_base, private_base;
+	volatile uint32_t *hdp_flush; /* NULL if the kernel does not offer it */
+	char *doorbells;
+
+	/* After a fault or a reset, KFD runs no more of this process's queues there. */
+	atomic_bool is_stopped;
+	char cause[256];
+};
+
+struct kfd_card {
+	struct amd_card card;
+	struct kfd_gpu *gpu;
+	struct kfd_node node;
+	uint64_t peers[KFD_NODES_MAX / 64];
+	uint32_t power_context; /* or 0 */
+};
+
+static inline struct kfd_card *kfd_card_of(struct amd_card *card)
+{
+	return (struct kfd_card *)card;
+}
+
+/* process.c */
+
+/* For every struct kfd_process and struct kfd_gpu. */
+void kfd_lock(void);
+void kfd_unlock(void);
+
+int kfd_gpu_get(const struct kfd_node *node, struct kfd_gpu **gpu);
+
+/* Repeats it if interrupted. Gives a negative errno, and no message. */
+int kfd_try(const struct kfd_process *process, int fd, unsigned long request, void *args);
+
+/* Turns that errno into one of rig's, with a message. */
+int kfd_failure(int err, const char *request);
+
+static inline int kfd_call(const struct kfd_process *process, int fd, unsigned long request,
+			   const char *name, void *args)
+{
+	int err = kfd_try(process, fd, request, args);
+
+	return err ? kfd_failure(err, name) : 0;
+}
+
+#define KFD_TRY(process, name, args) kfd_try(process, (process)->fd, AMDKFD_IOC_##name, args)
+#define KFD_CALL(process, name, args) \
+	kfd_call(process, (process)->fd, AMDKFD_IOC_##name, "KFD's " #name, args)
+#define DRM_CALL(gpu, name, args) \
+	kfd_call((gpu)->process, (gpu)->render_fd, DRM_IOCTL_AMDGPU_##name, "amdgpu's " #name, args)
+
+/* facts.c */
+int kfd_read_facts(struct kfd_card *card);
+
+/* memory.c */
+int kfd_memory_alloc(struct kfd_gpu *gpu, struct amd_memory *memory);
+void kfd_memory_free(struct kfd_gpu *gpu, struct amd_memory *memory);
+uint64_t kfd_memory_handle(const struct amd_memory *memory);
+
+/* Both count, since one GPU may be open as several devices. They need the lock. */
+int kfd_memory_share(struct kfd_gpu *gpu, struct amd_memory *memory);
+void kfd_memory_unshare(struct kfd_gpu *gpu, struct amd_memory *memory);
+
+/* Sets the GPU's hdp_flush, or leaves it NULL. */
+int kfd_map_hdp_flush(struct kfd_gpu *gpu);
+
+/* ring.c */
+int kfd_ring_create(struct amd_card *card, struct amd_ring *ring);
+void kfd_ring_destroy(struct amd_card *card, struct amd_ring *ring);
+int kfd_ring_mask(struct amd_card *card, struct amd_ring *ring, const uint32_t *units);
+
+/* events.c */
+int kfd_events_attach(struct kfd_gpu *gpu); /* under the lock */
+int kfd_wake_create(struct kfd_card *card);
+void kfd_wake_destroy(struct kfd_card *card);
+int kfd_sleep(struct amd_card *card, uint64_t timeout_ns);
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* The kernel's interfaces, and what its include/uapi/linux/kfd_ioctl.h has gained since 6.1. */
+#ifndef RIG_AMD_KFD_UAPI_H
+#define RIG_AMD_KFD_UAPI_H
+
+#include <libdrm/amdgpu_drm.h>
+#include <linux/kfd_ioctl.h>
+#include <linux/kfd_sysfs.h>
+
+#ifndef AMDKFD_IOC_RUNTIME_ENABLE
+struct kfd_ioctl_runtime_enable_args {
+	__u64 r_debug;
+	__u32 mode_mask;
+	__u32 capabilities_mask;
+};
+
+#define KFD_RUNTIME_ENABLE_MODE_ENABLE_MASK 1
+#define AMDKFD_IOC_RUNTIME_ENABLE	    AMDKFD_IOWR(0x25, struct kfd_ioctl_runtime_enable_args)
+#endif
+
+/* The header shifts a signed 1 into the sign bit. */
+#undef KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE
+#define KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE (1u << 31)
+
+#define KFD_MINOR_OF_LINUX_6_1	      11
+#define KFD_MINOR_WITH_RUNTIME_ENABLE 13
+
+#endif
