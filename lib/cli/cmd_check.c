@@ -25,10 +25,6 @@ static const struct {
 	{ "gfx", amd_kernels, sizeof(amd_kernels) },
 };
 
-static const struct check *const groups[] = {
-	memory_checks, kernel_checks, queue_checks, texture_checks, refusal_checks,
-};
-
 struct totals {
 	unsigned int passed, failed, skipped;
 };
@@ -74,8 +70,13 @@ static void run_check(struct run *run, const struct check *check, struct totals 
 	run_begin(run);
 	passed = check->passes(run);
 	run_end(run);
+	if (run->skip) {
+		printf("ok %u %s # SKIP %s\n", number, check->name, run->skip);
+		totals->skipped++;
+		return;
+	}
 	/* Cleaning up waits for the last of the check's work, which may yet fault. */
-	if (passed && rig_device_status(run->device)) {
+	if (passed && check != fault_checks && rig_device_status(run->device)) {
 		run_explain(run, "%s", rig_error_message());
 		passed = false;
 	}
@@ -85,31 +86,46 @@ static void run_check(struct run *run, const struct check *check, struct totals 
 	*(passed ? &totals->passed : &totals->failed) += 1;
 }
 
-static int run_suite(struct rig_device *device)
+static int prepare(struct run *run, const char *selector)
 {
-	struct run run = {
-		.device = device,
-		.info = rig_device_info(device),
-		.queue = rig_device_queue(device),
-	};
-	const char *architecture = run.info->gpu->architecture;
-	struct totals totals = { 0 };
+	const char *architecture;
 
-	print_gpu(run.info->gpu);
+	if (rig_open(selector, NULL, &run->device))
+		return cli_fail_library();
+	run->info = rig_device_info(run->device);
+	run->queue = rig_device_queue(run->device);
+	architecture = run->info->gpu->architecture;
+	print_gpu(run->info->gpu);
 	for (size_t i = 0; i < ARRAY_SIZE(images); i++) {
 		if (strncmp(architecture, images[i].architecture, strlen(images[i].architecture)))
 			continue;
-		run.code = images[i].code;
-		run.code_bytes = images[i].bytes;
+		run->code = images[i].code;
+		run->code_bytes = images[i].bytes;
 	}
-	if (!run.code)
+	if (!run->code)
 		return cli_fail("the suite has no kernels for '%s'", architecture);
-	if (rig_program_load(device, run.code, run.code_bytes, &run.program))
+	if (rig_program_load(run->device, run->code, run->code_bytes, &run->program))
 		return cli_fail("cannot load the suite's kernels: %s", rig_error_message());
+	return EXIT_DONE;
+}
+
+static int run_suite(struct run *run, bool with_faults)
+{
+	const struct check *const groups[] = {
+		memory_checks,
+		kernel_checks,
+		queue_checks,
+		unit_checks,
+		texture_checks,
+		refusal_checks,
+		run->peer ? peer_checks : NULL,
+		with_faults ? fault_checks : NULL,
+	};
+	struct totals totals = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
-		for (const struct check *check = groups[i]; check->name; check++)
-			run_check(&run, check, &totals);
+		for (const struct check *check = groups[i]; check && check->name; check++)
+			run_check(run, check, &totals);
 	printf("1..%u\n# %u passed, %u failed, %u skipped\n",
 	       totals.passed + totals.failed + totals.skipped, totals.passed, totals.failed,
 	       totals.skipped);
@@ -120,31 +136,48 @@ static int check(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "device", required_argument, NULL, 'd' },
+		{ "peer", required_argument, NULL, 'p' },
+		{ "faults", no_argument, NULL, 'f' },
 		{ NULL, 0, NULL, 0 },
 	};
-	const char *selector = NULL;
-	struct rig_device *device;
-	int status;
+	const char *selector = NULL, *peer_selector = NULL;
+	struct run run = { 0 }, peer = { 0 };
+	bool with_faults = false;
+	int option, status;
 
-	while (cli_next_option(argc, argv, options) != -1)
-		selector = optarg;
+	while ((option = cli_next_option(argc, argv, options)) != -1) {
+		if (option == 'f')
+			with_faults = true;
+		else
+			*(option == 'd' ? &selector : &peer_selector) = optarg;
+	}
 	if (optind < argc)
 		return cli_usage_error("unexpected '%s'", argv[optind]);
 	/* It would keep a launch from returning to the host that its kernel is waiting for. */
 	unsetenv("CUDA_LAUNCH_BLOCKING");
 	print_machine();
-	if (rig_open(selector, NULL, &device))
-		return cli_fail_library();
-	status = run_suite(device);
-	rig_close(device);
+	status = prepare(&run, selector);
+	if (!status && peer_selector) {
+		run.peer = &peer;
+		status = prepare(&peer, peer_selector);
+	}
+	if (!status && run.peer && peer.info->gpu->path != run.info->gpu->path)
+		status = cli_fail("%s and %s are not of one path", run.info->gpu->name,
+				  peer.info->gpu->name);
+	if (!status)
+		status = run_suite(&run, with_faults);
+	rig_close(peer.device);
+	rig_close(run.device);
 	return status;
 }
 
 const struct command command_check = {
 	.name = "check",
 	.summary = "Run the conformance suite on a GPU",
-	.usage = "[--device SELECTOR]",
+	.usage = "[--device SELECTOR] [--peer SELECTOR] [--faults]",
 	.help = "Without --device it takes the first GPU that opens. Paste the whole report into a bug\n"
-		"report; it has no UUID, serial number or host name.\n",
+		"report; it has no UUID, serial number or host name.\n"
+		"  --peer SELECTOR   also check copies, waits and shared memory with a second GPU\n"
+		"  --faults          end with a kernel that faults, which the kernel's log will show\n",
 	.run = check,
 };

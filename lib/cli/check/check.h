@@ -19,6 +19,7 @@ struct run {
 	const void *code;
 	size_t code_bytes;
 	struct rig_program *program;
+	struct run *peer; /* on the second GPU, if there is one */
 
 	struct rig_buffer *buffers[CHECK_BUFFERS_MAX];
 	void *host_memory[CHECK_BUFFERS_MAX];
@@ -26,6 +27,7 @@ struct run {
 	size_t buffer_count, host_count, queue_count;
 	volatile struct gate *gate;
 	uint32_t random_state;
+	const char *skip; /* why the check cannot be made here, if it finds that out */
 	char why[1024];
 };
 
@@ -36,7 +38,7 @@ struct check {
 };
 
 extern const struct check memory_checks[], kernel_checks[], queue_checks[], texture_checks[],
-	refusal_checks[];
+	unit_checks[], refusal_checks[], peer_checks[], fault_checks[];
 
 void run_begin(struct run *run);
 void run_end(struct run *run);
@@ -63,6 +65,7 @@ void run_explain(struct run *run, const char *format, ...) __attribute__((format
 
 bool run_buffer(struct run *run, enum rig_memory memory, size_t bytes, struct rig_buffer **buffer);
 bool run_queue(struct run *run, struct rig_queue **queue);
+bool run_queue_with(struct run *run, struct rig_queue_options options, struct rig_queue **queue);
 
 /* Ordinary memory, page-aligned and filled with seeded random words. */
 bool run_random(struct run *run, size_t bytes, void *pointer);
@@ -85,6 +88,13 @@ bool run_launch(struct run *run, struct call call, const struct rig_arg *args, s
 		sizeof((const struct rig_arg[]){ __VA_ARGS__ }) / sizeof(struct rig_arg)
 #define BUFFER(buffer)	rig_arg_buffer(buffer, 0)
 #define VALUE(variable) rig_arg_value(&(variable), sizeof(variable))
+
+/* Returns once a kernel is running on the run's queue, between the points, until its gate opens. */
+bool run_close_gate(struct run *run, struct rig_point *before, struct rig_point *after);
+
+/* Launches `step` on one block of @buffer, and does the same to @model. */
+bool run_step_on(struct run *run, struct rig_queue *queue, struct rig_buffer *buffer,
+		 uint32_t *model, uint32_t addend, struct rig_point *done);
 
 /* Reads the first @bytes of a buffer through the run's queue, and compares them. */
 bool run_compare(struct run *run, const struct rig_buffer *buffer, const void *expected,

@@ -150,6 +150,32 @@ KERNEL wait_for_host(volatile struct gate *gate)
 		;
 }
 
+/* A number for the hardware that runs this block: an SM, a compute unit, or a pair of those. */
+static __device__ u32 unit_number(void)
+{
+#ifdef __NVCC__
+	u32 sm;
+
+	asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
+	return sm;
+#else
+#define HW_REG(id, first, count) \
+	__builtin_amdgcn_s_getreg((id) | (first) << 6 | ((count) - 1) << 11)
+#ifdef __GFX9__
+	/* HW_ID's compute unit, array and engine, and XCC_ID. */
+	return HW_REG(4, 8, 8) | HW_REG(20, 0, 4) << 8;
+#else
+	/* HW_ID1's work-group processor, array and engine. */
+	return HW_REG(23, 10, 4) | HW_REG(23, 16, 1) << 4 | HW_REG(23, 18, 3) << 5;
+#endif
+#endif
+}
+
+KERNEL locate(u32 *out)
+{
+	out[blockIdx.x] = unit_number();
+}
+
 #ifdef __NVCC__
 KERNEL fetch_linear(cudaTextureObject_t texture, u32 *out)
 {

@@ -19,8 +19,8 @@ static uint64_t now_ns(void)
 	return now.tv_sec * 1000 * NS_PER_MS + now.tv_nsec;
 }
 
-static bool step_on(struct run *run, struct rig_queue *queue, struct rig_buffer *buffer,
-		    uint32_t *model, uint32_t addend, struct rig_point *done)
+bool run_step_on(struct run *run, struct rig_queue *queue, struct rig_buffer *buffer,
+		 uint32_t *model, uint32_t addend, struct rig_point *done)
 {
 	struct call call = { "step", 1, BLOCK_THREADS, .queue = queue, .done = done };
 
@@ -28,8 +28,7 @@ static bool step_on(struct run *run, struct rig_queue *queue, struct rig_buffer 
 	return run_launch(run, call, ARGS(BUFFER(buffer), BUFFER(buffer), VALUE(addend)));
 }
 
-/* Returns once the gate's kernel is running on the run's queue, between @before and @after. */
-static bool close_gate(struct run *run, struct rig_point *before, struct rig_point *after)
+bool run_close_gate(struct run *run, struct rig_point *before, struct rig_point *after)
 {
 	struct call call = { "wait_for_host", 1, 1, .done = after };
 	uint64_t deadline = now_ns() + START_NS;
@@ -58,7 +57,7 @@ static bool long_queue(struct run *run)
 
 	HOLDS(run_random_input(run, BYTES, &model, &buffer));
 	for (uint32_t i = 0; i < 3000; i++)
-		HOLDS(step_on(run, run->queue, buffer, model, i, i % 2 ? &done : NULL));
+		HOLDS(run_step_on(run, run->queue, buffer, model, i, i % 2 ? &done : NULL));
 	return run_compare(run, buffer, model, BYTES);
 }
 
@@ -66,7 +65,7 @@ static bool pending_points(struct run *run)
 {
 	struct rig_point before, after;
 
-	HOLDS(close_gate(run, &before, &after));
+	HOLDS(run_close_gate(run, &before, &after));
 	SUCCEEDS(rig_point_wait(before));
 	EXPECT(rig_point_poll(after) == -EAGAIN, "a poll does not report running work");
 	run->gate->open = 1;
@@ -85,8 +84,8 @@ static bool concurrent_queues(struct run *run)
 
 	HOLDS(run_random_input(run, BYTES, &model, &buffer) && run_queue(run, &other));
 	HOLDS(run_step(run, buffer, model, BLOCK_THREADS));
-	HOLDS(close_gate(run, &before, &after));
-	HOLDS(step_on(run, other, buffer, model, 1, &done));
+	HOLDS(run_close_gate(run, &before, &after));
+	HOLDS(run_step_on(run, other, buffer, model, 1, &done));
 	SUCCEEDS(rig_point_wait_for(done, START_NS / 2));
 	run->gate->open = 1;
 	return run_compare(run, buffer, model, BYTES);
@@ -101,10 +100,10 @@ static bool waiting_queue(struct run *run)
 
 	HOLDS(run_random_input(run, BYTES, &model, &buffer) && run_queue(run, &other));
 	HOLDS(run_step(run, buffer, model, BLOCK_THREADS));
-	HOLDS(close_gate(run, &before, &after));
-	HOLDS(step_on(run, run->queue, buffer, model, 1, &first));
+	HOLDS(run_close_gate(run, &before, &after));
+	HOLDS(run_step_on(run, run->queue, buffer, model, 1, &first));
 	SUCCEEDS(rig_queue_wait(other, first));
-	HOLDS(step_on(run, other, buffer, model, 2, &second));
+	HOLDS(run_step_on(run, other, buffer, model, 2, &second));
 	EXPECT(rig_point_wait_for(second, HOLD_NS) == -ETIMEDOUT, "a queue ran past its wait");
 	run->gate->open = 1;
 	SUCCEEDS(rig_point_wait(second));
@@ -127,7 +126,7 @@ static bool relay(struct run *run)
 		struct rig_queue *queue = queues[i % 3], *next = queues[(i + 1) % 3];
 
 		SUCCEEDS(rig_queue_wait(queue, last));
-		HOLDS(step_on(run, queue, buffers[i % 2], model, i, &last));
+		HOLDS(run_step_on(run, queue, buffers[i % 2], model, i, &last));
 		SUCCEEDS(rig_queue_wait(next, last));
 		SUCCEEDS(rig_copy(next, buffers[(i + 1) % 2], 0, buffers[i % 2], 0, BYTES, &last));
 	}
@@ -140,7 +139,7 @@ static bool timestamps(struct run *run)
 	uint64_t start = now_ns(), began, ended, span;
 	struct rig_point before, after;
 
-	HOLDS(close_gate(run, &before, &after));
+	HOLDS(run_close_gate(run, &before, &after));
 	EXPECT(rig_point_wait_for(after, HOLD_NS) == -ETIMEDOUT, "a wait ended early");
 	run->gate->open = 1;
 	SUCCEEDS(rig_point_timestamp(after, &ended));
@@ -153,6 +152,51 @@ static bool timestamps(struct run *run)
 	return true;
 }
 
+static bool runs_with(struct run *run, struct rig_queue_options options)
+{
+	struct rig_buffer *buffer;
+	struct rig_queue *queue;
+	uint32_t *model;
+
+	HOLDS(run_random_input(run, BYTES, &model, &buffer) &&
+	      run_queue_with(run, options, &queue));
+	SUCCEEDS(rig_queue_finish(run->queue));
+	HOLDS(run_step_on(run, queue, buffer, model, 1, NULL));
+	SUCCEEDS(rig_queue_finish(queue));
+	return run_compare(run, buffer, model, BYTES);
+}
+
+static bool high_priority(struct run *run)
+{
+	return runs_with(run, (struct rig_queue_options){ .priority = RIG_PRIORITY_HIGH });
+}
+
+static bool time_slice(struct run *run)
+{
+	return runs_with(run, (struct rig_queue_options){ .time_slice_ns = 4 * NS_PER_MS });
+}
+
+/* No queue waits for another, so only the host's waits tell the kernel that its input is new. */
+static bool ordered_by_host(struct run *run)
+{
+	struct rig_buffer *buffer, *result;
+	struct rig_queue *other;
+	uint32_t *model;
+
+	HOLDS(run_buffer(run, RIG_MEMORY_DEVICE, BYTES, &buffer) && run_queue(run, &other));
+	HOLDS(run_buffer(run, RIG_MEMORY_PINNED, BYTES, &result));
+	for (uint32_t round = 0; round < 3; round++) {
+		struct call call = { .kernel = "step", .blocks = 1, .threads = BLOCK_THREADS };
+
+		HOLDS(run_random(run, BYTES, &model));
+		SUCCEEDS(rig_write(other, buffer, 0, model, BYTES) ?: rig_queue_finish(other));
+		HOLDS(run_launch(run, call, ARGS(BUFFER(buffer), BUFFER(result), VALUE(round))));
+		step_on_host(model, BLOCK_THREADS, round);
+		EXPECT(run_compare(run, result, model, BYTES), "in round %u", round);
+	}
+	return true;
+}
+
 const struct check queue_checks[] = {
 	{ "a_queue_keeps_3000_launches_in_order", long_queue, 0 },
 	{ "a_point_is_reached_only_after_its_work", pending_points, 0 },
@@ -160,5 +204,8 @@ const struct check queue_checks[] = {
 	{ "a_queue_waits_for_another_queues_point", waiting_queue, 0 },
 	{ "launches_and_copies_relay_between_queues", relay, 0 },
 	{ "timestamps_agree_with_the_hosts_clock", timestamps, 0 },
+	{ "a_kernel_sees_a_copy_that_the_host_waited_for", ordered_by_host, 0 },
+	{ "a_queue_of_high_priority_runs", high_priority, 0 },
+	{ "a_queue_with_a_time_slice_runs", time_slice, RIG_FEATURE_TIME_SLICE },
 	{ NULL, NULL, 0 },
 };

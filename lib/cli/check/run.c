@@ -14,13 +14,18 @@ void run_begin(struct run *run)
 {
 	run->random_state = RANDOM_SEED;
 	run->gate = NULL;
+	run->skip = NULL;
 	run->why[0] = '\0';
+	if (run->peer)
+		run_begin(run->peer);
 }
 
 void run_end(struct run *run)
 {
 	if (run->gate)
 		run->gate->open = 1;
+	if (run->peer)
+		run_end(run->peer);
 	while (run->queue_count)
 		rig_queue_free(run->queues[--run->queue_count]);
 	while (run->buffer_count)
@@ -50,12 +55,18 @@ bool run_buffer(struct run *run, enum rig_memory memory, size_t bytes, struct ri
 	return true;
 }
 
-bool run_queue(struct run *run, struct rig_queue **queue)
+bool run_queue_with(struct run *run, struct rig_queue_options options, struct rig_queue **queue)
 {
+	options.size = sizeof(options);
 	EXPECT(run->queue_count < CHECK_QUEUES_MAX, "the check has too many queues");
-	SUCCEEDS(rig_queue_create(run->device, NULL, queue));
+	SUCCEEDS(rig_queue_create(run->device, &options, queue));
 	run->queues[run->queue_count++] = *queue;
 	return true;
+}
+
+bool run_queue(struct run *run, struct rig_queue **queue)
+{
+	return run_queue_with(run, (struct rig_queue_options){ 0 }, queue);
 }
 
 bool run_random(struct run *run, size_t bytes, void *pointer)
