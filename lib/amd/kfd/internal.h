@@ -58,6 +58,8 @@ static inline struct kfd_card *kfd_card_of(struct amd_card *card)
 void kfd_lock(void);
 void kfd_unlock(void);
 
+/* Whether the device nodes could be opened. */
+int kfd_check_access(const struct kfd_node *node);
 int kfd_gpu_get(const struct kfd_node *node, struct kfd_gpu **gpu);
 
 /* Repeats it if interrupted. Gives a negative errno, and no message. */

@@ -112,15 +112,23 @@ static const struct amd_card_ops card_ops = {
 	.hold_stable_power = hold_stable_power,
 };
 
-static int find_node(const struct gpu *listed, struct kfd_node *node)
+static int find_node(const struct machine *machine, const struct gpu *listed, struct kfd_node *node)
 {
-	int err = kfd_node_read(&this_machine, listed->key, node);
+	int err = kfd_node_read(machine, listed->key, node);
 
 	if (err)
 		return err;
 	if (!node->simd_count || strcmp(node->bus, listed->info.bus))
 		return error_set(-ENOENT, "KFD's GPUs have changed since they were listed");
 	return amd_engine_supports(kfd_node_target(node));
+}
+
+static int probe(const struct machine *machine, const struct gpu *listed)
+{
+	struct kfd_node node;
+	int err = find_node(machine, listed, &node);
+
+	return err || !machine_is_live(machine) ? err : kfd_check_access(&node);
 }
 
 static int check_running(struct kfd_card *card)
@@ -142,7 +150,8 @@ static int open_card(struct rig_device *device, const struct rig_open_options *o
 	if (!card)
 		return error_no_memory();
 	card->card.ops = &card_ops;
-	err = find_node(&device->gpu, &card->node) ?: kfd_gpu_get(&card->node, &card->gpu);
+	err = find_node(&this_machine, &device->gpu, &card->node) ?:
+		      kfd_gpu_get(&card->node, &card->gpu);
 	if (!err)
 		err = check_running(card) ?: kfd_read_facts(card);
 	if (!err)
@@ -154,4 +163,4 @@ static int open_card(struct rig_device *device, const struct rig_open_options *o
 	return err;
 }
 
-const struct path amd_kfd_path = { .list = kfd_list, .open = open_card };
+const struct path amd_kfd_path = { .list = kfd_list, .open = open_card, .probe = probe };

@@ -90,13 +90,8 @@ static int refuse_permission(const char *path)
 		path, group.gr_name, group.gr_name);
 }
 
-static int open_node(const char *path, int *fd)
+static int refuse_node(const char *path)
 {
-	do
-		*fd = open(path, O_RDWR | O_CLOEXEC);
-	while (*fd < 0 && errno == EINTR);
-	if (*fd >= 0)
-		return 0;
 	if (errno == EACCES)
 		return refuse_permission(path);
 	if (errno == ENOENT || errno == EPERM)
@@ -105,6 +100,35 @@ static int open_node(const char *path, int *fd)
 				 strerror(errno), path);
 	return error_set(errno == ENOMEM ? -ENOMEM : -EIO, "cannot open %s: %s", path,
 			 strerror(errno));
+}
+
+static int open_node(const char *path, int *fd)
+{
+	do
+		*fd = open(path, O_RDWR | O_CLOEXEC);
+	while (*fd < 0 && errno == EINTR);
+	return *fd < 0 ? refuse_node(path) : 0;
+}
+
+struct render_path {
+	char text[40];
+};
+
+static struct render_path render_path(const struct kfd_node *node)
+{
+	struct render_path path;
+
+	snprintf(path.text, sizeof(path.text), "/dev/dri/renderD%" PRIu64, node->drm_render_minor);
+	return path;
+}
+
+int kfd_check_access(const struct kfd_node *node)
+{
+	struct render_path render = render_path(node);
+
+	if (access(KFD_DEVICE, R_OK | W_OK))
+		return refuse_node(KFD_DEVICE);
+	return access(render.text, R_OK | W_OK) ? refuse_node(render.text) : 0;
 }
 
 static int check_version(struct kfd_process *process)
@@ -143,11 +167,9 @@ static int open_process(void)
 static int acquire(struct kfd_gpu *gpu, const struct kfd_node *node)
 {
 	struct kfd_ioctl_acquire_vm_args args = { .gpu_id = gpu->id };
-	char path[64];
-	int err;
+	struct render_path render = render_path(node);
+	int err = open_node(render.text, &gpu->render_fd);
 
-	snprintf(path, sizeof(path), "/dev/dri/renderD%" PRIu64, node->drm_render_minor);
-	err = open_node(path, &gpu->render_fd);
 	if (err)
 		return err;
 	args.drm_fd = gpu->render_fd;
