@@ -154,6 +154,8 @@ static int stop(struct slot slot)
 	request_dequeue(slot, RESET_WAVES, false);
 	err = await_dequeue(slot, PATIENCE_NS);
 	if (err == -ETIMEDOUT) {
+		/* Only a reset makes its pipe fit for more work. */
+		amd_lose(slot.card);
 		request_dequeue(slot, RESET_WAVES, true);
 		err = await_dequeue(slot, REGISTER_TIMEOUT_NS);
 	}
