@@ -97,7 +97,7 @@ static void compute(struct gpu gpu)
 
 static void start_endless_kernel(struct gpu gpu)
 {
-	struct rig_buffer *buffer = allocate(gpu, RIG_MEMORY_HOST, sizeof(struct gate));
+	struct rig_buffer *buffer = allocate(gpu, RIG_MEMORY_PINNED, sizeof(struct gate));
 	volatile struct gate *gate = rig_buffer_host(buffer);
 	struct rig_arg arg = rig_arg_buffer(buffer, 0);
 
@@ -209,7 +209,7 @@ static void uses_a_peers_memory(struct gpu gpu, const struct gpu *other)
 {
 	MUST(other);
 	DO(rig_device_enable_peer(gpu.device, other->device));
-	compute_in(gpu, allocate(*other, RIG_MEMORY_HOST, 4 * MIB), 3 * MIB);
+	compute_in(gpu, allocate(*other, RIG_MEMORY_PINNED, 4 * MIB), 3 * MIB);
 	compute_in(gpu, allocate(*other, RIG_MEMORY_DEVICE, 4 * MIB), 3 * MIB);
 }
 
