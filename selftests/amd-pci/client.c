@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <rig/rig.h>
@@ -57,8 +58,9 @@ static struct rig_buffer *allocate(struct gpu gpu, enum rig_memory memory, size_
 static void launch(struct gpu gpu, const char *name, uint32_t threads, const struct rig_arg *args,
 		   size_t count)
 {
-	struct rig_launch call = { sizeof(call), { 1, 1, 1 }, { threads, 1, 1 }, .args = args,
-				   .arg_count = count };
+	struct rig_launch call = {
+		sizeof(call), { 1, 1, 1 }, { threads, 1, 1 }, .args = args, .arg_count = count
+	};
 	struct rig_kernel *kernel;
 
 	DO(rig_program_kernel(gpu.program, name, &kernel));
@@ -228,6 +230,21 @@ static void copies_between_cards(struct gpu gpu, const struct gpu *other)
 	DO(memcmp(sent, received, sizeof(sent)));
 }
 
+static void forks(struct gpu gpu, const struct gpu *other)
+{
+	pid_t child = fork();
+	int status;
+
+	(void)other;
+	if (!child) {
+		MUST(rig_device_status(gpu.device) == -ENODEV);
+		rig_close(gpu.device);
+		_exit(0);
+	}
+	MUST(child > 0 && waitpid(child, &status, 0) == child && !status);
+	compute(gpu);
+}
+
 static const struct {
 	const char *name;
 	void (*run)(struct gpu gpu, const struct gpu *other);
@@ -241,6 +258,7 @@ static const struct {
 	{ "queues", fills_its_queues, 0 },
 	{ "mask", masks_a_queue, 0 },
 	{ "scattered", gathers_scattered_vram, 0 },
+	{ "fork", forks, 0 },
 	{ "peer", uses_a_peers_memory, 0 },
 	{ "copy", copies_between_cards, 0 },
 };

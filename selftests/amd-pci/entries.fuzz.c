@@ -47,7 +47,8 @@ static void check_queue(const struct mqd_format *format, const uint64_t *values)
 	uint32_t words[MQD_WORDS];
 
 	mqd_encode(format, &queue, queue.dies - 1, words);
-	fuzz_assert(((uint64_t)words[MQD_PQ_BASE + 1] << 32 | words[MQD_PQ_BASE]) << 8 == queue.ring);
+	fuzz_assert(((uint64_t)words[MQD_PQ_BASE + 1] << 32 | words[MQD_PQ_BASE]) << 8 ==
+		    queue.ring);
 	fuzz_assert(UINT64_C(8) << (words[MQD_PQ_CONTROL] & 0x3f) == queue.ring_bytes);
 	fuzz_assert(UINT64_C(8) << words[MQD_EOP_CONTROL] <= queue.eop_bytes && !words[MQD_ACTIVE]);
 }

@@ -13,9 +13,9 @@
 #include "amd/formats/ucode.h"
 #include "kselftest_harness.h"
 
-#define EXPECT_SAYS(part, text)                         \
-	EXPECT_TRUE(strstr(text, part))                 \
-	{                                               \
+#define EXPECT_SAYS(part, text)                            \
+	EXPECT_TRUE(strstr(text, part))                    \
+	{                                                  \
 		TH_LOG("\"%s\" lacks \"%s\"", text, part); \
 	}
 

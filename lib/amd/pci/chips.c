@@ -106,6 +106,7 @@ static const struct smu_messages instinct_messages = {
 static const struct smu_gen smu_13_0_0 = {
 	RADEON_SMU,
 	.mailbox = SMU13_MAILBOX,
+	.calibrates = true,
 	.firmware_flags = 0x3b10024,
 	.sleep_features = 1u << 11 | 1u << 17,
 	.reset_ms = 500,
@@ -122,6 +123,7 @@ static const struct smu_gen smu_13_0_7 = {
 static const struct smu_gen smu_14_0_2 = {
 	RADEON_SMU,
 	.mailbox = AT(MP1_SMN_C2PMSG, 1, 0x40),
+	.calibrates = true,
 	.firmware_flags = 0x3b10024,
 	.sleep_features = 1u << 10 | 1u << 16,
 	.reset_ms = 1000,

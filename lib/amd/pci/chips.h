@@ -43,7 +43,7 @@ struct vm_gen {
 	uint32_t invalidate_all;
 	bool has_l2_cntl5;
 	bool memory_hub_sleeps; /* an invalidation takes its semaphore, and has a private part */
-	bool invalidation_races;
+	bool invalidation_races, memory_hub_has_no_heavy_flush;
 };
 
 struct nbio_gen {
@@ -110,7 +110,7 @@ struct smu_gen {
 	uint32_t firmware_flags; /* a byte address */
 	uint32_t sleep_features; /* deep sleep and low voltage of the GC */
 	uint32_t reset_ms;
-	bool resets_by_debug_mailbox;
+	bool resets_by_debug_mailbox, calibrates;
 	bool names_clocks; /* else the messages are for the GC's clock alone */
 	enum {
 		SMU_FILE_FIRMWARE,

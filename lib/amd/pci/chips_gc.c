@@ -37,6 +37,7 @@ static const struct vm_gen vm_gfx12 = {
 	.l1_tlb = 0x1859,
 	.l2_cntl3 = 9 | 6u << 15,
 	.context_shift = 4,
+	.memory_hub_has_no_heavy_flush = true,
 	.invalidate_all = 0xf80000,
 	.has_l2_cntl5 = true,
 	.memory_hub_sleeps = true,

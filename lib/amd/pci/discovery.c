@@ -48,12 +48,10 @@ static int await_own_boot(struct pci_card *card, bool *has_booted)
 					.timeout_ns = 2 * NS_PER_S };
 	int err = bare_wait(&card->bare, &wait, NULL);
 
+	if (err == -EIO && amd_reset_by_bus(card))
+		err = bare_wait(&card->bare, &wait, NULL);
 	*has_booted = !err;
-	if (err != -EIO)
-		return err == -ETIMEDOUT ? 0 : err;
-	/* It may have been left in a state that only a reset by the bus ends, for the next open. */
-	error_append(bare_reset(&card->bare, 0) ? "" : "; it has been reset, so try again");
-	return err;
+	return err == -ETIMEDOUT ? 0 : err;
 }
 
 static int measure_vram(struct pci_card *card)

@@ -223,14 +223,15 @@ static int invalidate(const struct block *hub, const struct hub_gen *gen, uint32
 static int invalidate_all(struct pci_card *card, uint32_t type)
 {
 	const struct vm_gen *vm = card->chip.gc->vm;
-	uint32_t request = INVALIDATE_VMID0 | vm->invalidate_all | type;
+	uint32_t request = INVALIDATE_VMID0 | vm->invalidate_all;
+	uint32_t memory_type = vm->memory_hub_has_no_heavy_flush ? 0 : type;
 	int err = 0;
 
 	for (uint32_t die = 0; die < card->io_dies && !err; die++)
-		err = invalidate(&card->memory_hubs[die], card->chip.memory_hub, request,
-				 vm->memory_hub_sleeps);
+		err = invalidate(&card->memory_hubs[die], card->chip.memory_hub,
+				 request | memory_type, vm->memory_hub_sleeps);
 	for (uint32_t die = 0; card->has_gfx_hub && die < card->dies && !err; die++)
-		err = invalidate(&card->gc[die], card->chip.gfx_hub, request, false);
+		err = invalidate(&card->gc[die], card->chip.gfx_hub, request | type, false);
 	return err;
 }
 

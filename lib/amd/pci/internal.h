@@ -110,7 +110,8 @@ struct pci_card {
 	bool counters_are_clocked;
 
 	_Atomic(const char *) silent_register; /* the first that could not be read */
-	atomic_bool is_lost;		       /* it needs a reset */
+	bool is_parents;	/* in the child of a fork, which has none of its mappings */
+	atomic_bool is_lost;	/* it needs a reset */
 	atomic_bool is_cut_off; /* it reaches no memory but its own, and is not waited for */
 	pthread_mutex_t loss_lock;
 	char loss_cause[FAULT_TEXT_MAX];
@@ -182,6 +183,8 @@ int amd_take_over(struct pci_card *card);
 /* The last write of a clean close. */
 void amd_mark_warm(struct pci_card *card);
 int amd_reset(struct pci_card *card);
+/* The last resort, for the failure in the thread's message. If it fails too, that message grows. */
+bool amd_reset_by_bus(struct pci_card *card);
 
 int amd_boot(struct pci_card *card);
 /* Returns whether the card is left with no work, and fit for any driver. */

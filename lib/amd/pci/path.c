@@ -2,6 +2,7 @@
 /* The AMD-PCI path's tables, and a card's lifetime. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "amd/pci/internal.h"
 #include "amd/pci/path.h"
@@ -94,19 +95,35 @@ static void destroy(struct pci_card *card, bool is_quiet)
 	error_format("%s", message);
 }
 
+static void forked(struct amd_card *base)
+{
+	struct pci_card *card = pci_card_of(base);
+
+	bare_disown(&card->bare);
+	card->vram.base = NULL;
+	card->doorbells.base = NULL;
+	card->dummy_page.mapping = BARE_NOT_MAPPED;
+	card->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+	strcpy(card->loss_cause, "it was opened before this process forked");
+	card->is_parents = true;
+	card->is_cut_off = true;
+	card->is_lost = true;
+}
+
 static void close_card(struct amd_card *base)
 {
 	char message[ERROR_MESSAGE_MAX];
 	bool is_quiet;
 
 	snprintf(message, sizeof(message), "%s", rig_error_message());
-	is_quiet = amd_shut_down(pci_card_of(base));
+	is_quiet = !pci_card_of(base)->is_parents && amd_shut_down(pci_card_of(base));
 	error_format("%s", message);
 	destroy(pci_card_of(base), is_quiet);
 }
 
 static const struct amd_card_ops ops = {
 	.close = close_card,
+	.forked = forked,
 	.alloc = amd_pci_alloc,
 	.free = amd_pci_free,
 	.reaches = amd_pci_reaches,

@@ -58,8 +58,7 @@ int amd_psp_await_bootloader(struct pci_card *card)
 	if (card->chip.psp->boots_slowly)
 		return amd_reg_wait(&card->psp, OWN_BOOT, ALL_ONES, READY, SLOW_BOOT_TIMEOUT_NS) ?:
 			       await_ready(card, SLOW_BOOT_TIMEOUT_NS);
-	return amd_reg_wait(&card->psp, OWN_BOOT, READY, READY, FIRMWARE_TIMEOUT_NS) ?:
-		       await_ready(card, FIRMWARE_TIMEOUT_NS);
+	return await_ready(card, FIRMWARE_TIMEOUT_NS);
 }
 
 /* The bootloader is told no size, so zeros follow each image. */

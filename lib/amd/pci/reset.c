@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Taking a card over from whatever had it: nothing, a clean close, amdgpu or a killed owner. */
+#include <stdio.h>
 #include <string.h>
 
 #include <zlib.h>
@@ -77,14 +78,31 @@ static int mode1_reset(struct pci_card *card)
 	return bare_declare_reset_done(&card->bare);
 }
 
+bool amd_reset_by_bus(struct pci_card *card)
+{
+	char cause[FAULT_TEXT_MAX];
+
+	snprintf(cause, sizeof(cause), "%s", rig_error_message());
+	bare_log(&card->bare, "asking the kernel for a reset: %s", cause);
+	if (!bare_reset(&card->bare, 0))
+		return true;
+	error_format("%s; %s", cause, rig_error_message());
+	return false;
+}
+
 int amd_reset(struct pci_card *card)
 {
+	int err;
+
 	if (card->is_in_hive)
 		return error_set(
 			-EBUSY,
 			"it needs a reset, but is joined to other cards by XGMI, and they can "
 			"only be reset together; restart the machine");
-	return mode1_reset(card);
+	err = mode1_reset(card);
+	if (err && err != -ENODEV && amd_reset_by_bus(card))
+		return await_cold(card);
+	return err;
 }
 
 int amd_take_over(struct pci_card *card)

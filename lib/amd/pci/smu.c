@@ -84,7 +84,8 @@ int amd_smu_start(struct pci_card *card)
 		return err;
 	/* The calibration only trims voltages, and a board whose tables the PSP does not load may
 	 * refuse it. */
-	err = tell(card, messages->run_btc, 0);
+	if (card->chip.smu->calibrates)
+		err = tell(card, messages->run_btc, 0);
 	if (err && err != -EREMOTEIO)
 		return err;
 	/* With GFXOFF allowed, a read of the idle GC's registers can hang the machine. */

@@ -109,6 +109,17 @@ void bare_close(struct bare_card *card, bool is_quiet)
 	pthread_mutex_destroy(&card->log_lock);
 }
 
+void bare_disown(struct bare_card *card)
+{
+	close(card->fd);
+	if (card->interrupt_fd >= 0)
+		close(card->interrupt_fd);
+	card->fd = -1;
+	card->interrupt_fd = -1;
+	card->registers = (struct bare_bar){ 0 };
+	card->logs = false;
+}
+
 int bare_status(struct bare_card *card)
 {
 	struct rig_ioc_info info = { 0 };

@@ -63,6 +63,12 @@ int bare_open(struct bare_card *card, const struct gpu *gpu);
 /* @is_quiet declares that the card has no work left, so that the next owner needs no reset. */
 void bare_close(struct bare_card *card, bool is_quiet);
 
+/*
+ * In the child of a fork, which would otherwise own the card for as long as it lived. From then on
+ * no register is reached and every ioctl fails. The caller forgets its own BARs and mappings.
+ */
+void bare_disown(struct bare_card *card);
+
 /* Refreshes card->info. */
 int bare_status(struct bare_card *card);
 
