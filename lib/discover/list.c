@@ -90,7 +90,7 @@ int list_add_pci_gpus(struct rig_list *list, uint16_t vendor_id, void (*describe
 		err = list_add_gpu(list, &gpu);
 	}
 	if (!err && list->gpu_count == before)
-		return error_set(-ENXIO, "the PCI bus has no GPU of %s's", vendor_name(vendor_id));
+		return error_set(-ENXIO, "the PCI bus has no %s GPU", vendor_name(vendor_id));
 	return err;
 }
 
