@@ -30,6 +30,7 @@ struct rig_texture;
 struct rig_program;
 struct rig_kernel;
 struct rig_queue;
+struct rig_graph;
 
 /** rig_version() - The library's version, as "MAJOR.MINOR.PATCH". */
 const char *rig_version(void);
@@ -677,6 +678,55 @@ int rig_write(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset,
 /** rig_read() - Copy from a buffer into ordinary memory, in the queue's order, and wait for it. */
 int rig_read(struct rig_queue *queue, const struct rig_buffer *buffer, size_t offset, void *data,
 	     size_t bytes);
+
+/* ---- Graphs ---- */
+
+/**
+ * rig_graph_create() - Make an empty graph: launches and copies to record once, and replay often.
+ * @queue: Runs every replay, and owns the graph.
+ * @graph: Pass it to rig_graph_free(), or leave it to the queue's end.
+ */
+int rig_graph_create(struct rig_queue *queue, struct rig_graph **graph);
+
+/** rig_graph_free() - Wait for the queue's work, then free a graph. Takes NULL. */
+void rig_graph_free(struct rig_graph *graph);
+
+/**
+ * rig_graph_add_launch() - Record a launch, as rig_launch() takes it, as the graph's next node.
+ *
+ * Nodes are numbered from 0, and run in that order. Arguments' values are copied.
+ *
+ * Return: 0; -EBUSY once the graph has been replayed; -E2BIG past 2^20 nodes.
+ */
+int rig_graph_add_launch(struct rig_graph *graph, struct rig_kernel *kernel,
+			 const struct rig_launch *launch);
+
+/**
+ * rig_graph_add_copy() - Record a copy, as rig_copy() takes it, as the graph's next node.
+ *
+ * Return: As for a launch; -EXDEV if the copy would have to go through the host.
+ */
+int rig_graph_add_copy(struct rig_graph *graph, struct rig_buffer *to, size_t to_offset,
+		       const struct rig_buffer *from, size_t from_offset, size_t bytes);
+
+/* A new value for one argument of a launch. Both count from 0. It never grows. */
+struct rig_graph_change {
+	size_t node;
+	size_t arg;
+	struct rig_arg value;
+};
+
+/**
+ * rig_graph_replay() - Submit all of a graph's nodes.
+ * @changes: Hold from this replay on, and do not touch earlier ones that are still running. If one
+ *           is refused, none is made. May be NULL if @count is 0.
+ *
+ * The first replay builds the commands. Later ones allocate nothing.
+ *
+ * Return: 0; -ESTALE if a buffer, texture or program that the graph still uses has been freed.
+ */
+int rig_graph_replay(struct rig_graph *graph, const struct rig_graph_change *changes, size_t count,
+		     struct rig_point *done);
 
 /* ---- The vendor's own handles ---- */
 

@@ -93,7 +93,6 @@ static int prepare(struct run *run, const char *selector)
 	if (rig_open(selector, NULL, &run->device))
 		return cli_fail_library();
 	run->info = rig_device_info(run->device);
-	run->queue = rig_device_queue(run->device);
 	architecture = run->info->gpu->architecture;
 	print_gpu(run->info->gpu);
 	for (size_t i = 0; i < ARRAY_SIZE(images); i++) {
@@ -117,6 +116,7 @@ static int run_suite(struct run *run, bool with_faults)
 		queue_checks,
 		unit_checks,
 		texture_checks,
+		graph_checks,
 		refusal_checks,
 		run->peer ? peer_checks : NULL,
 		with_faults ? fault_checks : NULL,

@@ -91,6 +91,7 @@ void buffer_destroy(void *object)
 {
 	struct rig_buffer *buffer = object;
 
+	uses_end(&buffer->uses);
 	buffer->device->ops->buffer_free(buffer);
 	free(buffer);
 }

@@ -3,6 +3,7 @@
 #define RIG_CORE_BUFFER_H
 
 #include "core/device.h"
+#include "core/uses.h"
 
 enum buffer_origin {
 	BUFFER_ALLOCATED,
@@ -20,6 +21,7 @@ struct rig_buffer {
 	uint64_t address;
 	void *host;
 	void *priv;
+	struct uses uses;
 };
 
 /* 0, or -ERANGE. @what names the range in the refusal. */
@@ -29,6 +31,10 @@ int buffer_check_range(const struct rig_buffer *buffer, size_t offset, size_t by
 /* The checks that advice and prefetches share. */
 int buffer_check_migration(struct rig_device *device, const struct rig_buffer *buffer,
 			   size_t offset, size_t bytes, enum rig_place place);
+
+/* 0 if rig_copy() takes these. */
+int buffer_check_copy(struct rig_queue *queue, const struct rig_buffer *to, size_t to_offset,
+		      const struct rig_buffer *from, size_t from_offset, size_t bytes);
 
 void buffer_destroy(void *buffer);
 

@@ -43,29 +43,41 @@ static int measure_arg(struct rig_device *device, const struct rig_arg *arg, siz
 	return error_set(-EINVAL, "its kind, %u, is unknown", arg->kind);
 }
 
+static inline int check_arg(struct rig_device *device, const struct rig_kernel_info *kernel,
+			    size_t index, const struct rig_arg *arg)
+{
+	size_t bytes;
+	int err = measure_arg(device, arg, &bytes);
+
+	if (!err && bytes != kernel->arg_sizes[index])
+		err = error_set(-EINVAL, "the kernel takes %u bytes, but was given %zu",
+				kernel->arg_sizes[index], bytes);
+	return err ? error_prefix(err, "argument %zu of %s", index + 1, kernel->name) : 0;
+}
+
+int kernel_check_arg(struct rig_device *device, const struct rig_kernel *kernel, size_t index,
+		     const struct rig_arg *arg)
+{
+	return check_arg(device, &kernel->info, index, arg);
+}
+
 static int check_args(struct rig_device *device, const struct rig_kernel_info *kernel,
 		      const struct rig_launch *launch)
 {
+	int err = 0;
+
 	if (launch->arg_count != kernel->arg_count)
 		return error_set(-EINVAL, "%s takes %zu argument%s, not %zu", kernel->name,
 				 kernel->arg_count, kernel->arg_count == 1 ? "" : "s",
 				 launch->arg_count);
 	if (launch->arg_count && !launch->args)
 		return error_set(-EINVAL, "the launch's args is NULL");
-	for (size_t i = 0; i < launch->arg_count; i++) {
-		size_t bytes;
-		int err = measure_arg(device, &launch->args[i], &bytes);
-
-		if (!err && bytes != kernel->arg_sizes[i])
-			err = error_set(-EINVAL, "the kernel takes %u bytes, but was given %zu",
-					kernel->arg_sizes[i], bytes);
-		if (err)
-			return error_prefix(err, "argument %zu of %s", i + 1, kernel->name);
-	}
-	return 0;
+	for (size_t i = 0; i < launch->arg_count && !err; i++)
+		err = check_arg(device, kernel, i, &launch->args[i]);
+	return err;
 }
 
-static int check_launch(struct rig_device *device, const struct rig_kernel *kernel,
+int kernel_check_launch(struct rig_device *device, const struct rig_kernel *kernel,
 			const struct rig_launch *launch)
 {
 	const uint32_t *block = launch->block;
@@ -88,23 +100,30 @@ static int check_launch(struct rig_device *device, const struct rig_kernel *kern
 	return err ?: check_args(device, &kernel->info, launch);
 }
 
+static inline void pack_arg(const struct rig_arg *arg, void *place)
+{
+	uint64_t word;
+
+	if (arg->kind == RIG_ARG_VALUE) {
+		memcpy(place, arg->object, arg->amount);
+		return;
+	}
+	if (arg->kind == RIG_ARG_BUFFER)
+		word = ((const struct rig_buffer *)arg->object)->address + arg->amount;
+	else
+		word = ((const struct rig_texture *)arg->object)->handle;
+	memcpy(place, &word, sizeof(word));
+}
+
+void kernel_pack_arg(const struct rig_arg *arg, void *place)
+{
+	pack_arg(arg, place);
+}
+
 void kernel_pack_args(const struct rig_kernel *kernel, const struct rig_arg *args, void *packed)
 {
-	for (size_t i = 0; i < kernel->info.arg_count; i++) {
-		char *place = (char *)packed + kernel->arg_offsets[i];
-		const struct rig_arg *arg = &args[i];
-		uint64_t word;
-
-		if (arg->kind == RIG_ARG_VALUE) {
-			memcpy(place, arg->object, arg->amount);
-			continue;
-		}
-		if (arg->kind == RIG_ARG_BUFFER)
-			word = ((const struct rig_buffer *)arg->object)->address + arg->amount;
-		else
-			word = ((const struct rig_texture *)arg->object)->handle;
-		memcpy(place, &word, sizeof(word));
-	}
+	for (size_t i = 0; i < kernel->info.arg_count; i++)
+		pack_arg(&args[i], (char *)packed + kernel->arg_offsets[i]);
 }
 
 int rig_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch,
@@ -122,7 +141,7 @@ int rig_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct 
 			return err;
 		launch = &resized;
 	}
-	err = check_launch(queue->device, kernel, launch) ?: queue_begin(queue);
+	err = kernel_check_launch(queue->device, kernel, launch) ?: queue_begin(queue);
 	if (err)
 		return err;
 	return queue_end(queue, queue->device->ops->launch(queue, kernel, launch), done);

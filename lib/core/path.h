@@ -97,6 +97,15 @@ struct device_ops {
 	/* Values come in order from 1, and fewer than TIMELINE_SLOTS are ever outstanding. */
 	int (*signal)(struct rig_queue *queue, uint64_t value);
 
+	/*
+	 * Optional, all or none: without them a replay calls launch() and copy() for each node. The
+	 * first two run under the queue's lock, for a graph that has a node; see core/graph.h. The
+	 * last is called if the first succeeded, perhaps after the kernels and buffers have gone.
+	 */
+	int (*graph_build)(struct rig_graph *graph);
+	int (*graph_replay)(struct rig_graph *graph);
+	void (*graph_free)(struct rig_graph *graph);
+
 	/* Neither waits. The first gives 0 if @value is reached, or -EAGAIN with no message. */
 	int (*poll)(struct rig_queue *queue, uint64_t value);
 	int (*timestamp)(struct rig_queue *queue, uint64_t value, uint64_t *ns);

@@ -103,6 +103,9 @@ void program_destroy(void *object)
 {
 	struct rig_program *program = object;
 
+	uses_end(&program->uses);
+	for (size_t i = 0; i < program->global_count; i++)
+		uses_end(&program->globals[i].buffer.uses);
 	program->device->ops->program_free(program);
 	free_tables(program);
 }

@@ -25,6 +25,7 @@ struct rig_program {
 	struct roster_entry entry;
 	struct rig_device *device;
 	void *priv;
+	struct uses uses;
 	pthread_mutex_t prepare_lock;
 	size_t kernel_count;
 	struct rig_kernel *kernels;
@@ -38,6 +39,15 @@ int kernel_reserve_args(struct rig_kernel *kernel, size_t arg_count);
 
 /* 0 if one block of @kernel may have that many threads and that much dynamic shared memory. */
 int kernel_check_block(const struct rig_kernel *kernel, uint64_t threads, uint32_t shared_bytes);
+
+/* 0 if rig_launch() takes these. @launch has the library's own size. */
+int kernel_check_launch(struct rig_device *device, const struct rig_kernel *kernel,
+			const struct rig_launch *launch);
+int kernel_check_arg(struct rig_device *device, const struct rig_kernel *kernel, size_t index,
+		     const struct rig_arg *arg);
+
+/* Writes one argument's bytes at @place. */
+void kernel_pack_arg(const struct rig_arg *arg, void *place);
 
 /* Writes the arg_bytes bytes that a kernel reads its arguments from, leaving the padding alone. */
 void kernel_pack_args(const struct rig_kernel *kernel, const struct rig_arg *args, void *packed);

@@ -2,6 +2,7 @@
 /* Queues, and the submitting side of their timelines. */
 #include <stdlib.h>
 
+#include "core/graph.h"
 #include "core/queue.h"
 #include "core/sized.h"
 #include "core/staging.h"
@@ -54,6 +55,7 @@ int rig_queue_create(struct rig_device *device, const struct rig_queue_options *
 		return device_result(device, err);
 	}
 	pthread_mutex_init(&created->staging_lock, NULL);
+	roster_init(&created->graphs);
 	roster_add(&device->queues, &created->entry);
 	*queue = created;
 	return 0;
@@ -63,6 +65,7 @@ void queue_destroy(void *object)
 {
 	struct rig_queue *queue = object;
 
+	roster_destroy(&queue->graphs, graph_destroy);
 	queue->device->ops->queue_free(queue);
 	staging_give_back(queue);
 	pthread_mutex_destroy(&queue->staging_lock);

@@ -27,6 +27,8 @@ struct rig_queue {
 	uint64_t commands;	  /* all submissions and signals so far */
 	uint64_t commands_at[TIMELINE_SLOTS];
 
+	struct roster graphs;
+
 	pthread_mutex_t staging_lock; /* taken before the other */
 	struct staging *staging;
 };

@@ -113,6 +113,7 @@ void texture_destroy(void *object)
 {
 	struct rig_texture *texture = object;
 
+	uses_end(&texture->uses);
 	texture->device->ops->texture_free(texture);
 	free(texture);
 }

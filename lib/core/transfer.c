@@ -19,7 +19,7 @@ static int check_same_path(struct rig_queue *queue, const struct rig_buffer *buf
 	return device_usable(buffer->device);
 }
 
-static int check_copy(struct rig_queue *queue, const struct rig_buffer *to, size_t to_offset,
+int buffer_check_copy(struct rig_queue *queue, const struct rig_buffer *to, size_t to_offset,
 		      const struct rig_buffer *from, size_t from_offset, size_t bytes)
 {
 	uint64_t target = to->address + to_offset, source = from->address + from_offset;
@@ -46,7 +46,7 @@ int rig_copy(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,
 	REQUIRE(to);
 	REQUIRE(from);
 	ops = queue->device->ops;
-	err = check_copy(queue, to, to_offset, from, from_offset, bytes);
+	err = buffer_check_copy(queue, to, to_offset, from, from_offset, bytes);
 	if (!err && bytes && !(staging_can_copy(queue, to) && staging_can_copy(queue, from)))
 		return staging_relay(queue, to, to_offset, from, from_offset, bytes, done);
 	if (!err && ops->host_copies_block && to->memory == RIG_MEMORY_PINNED &&

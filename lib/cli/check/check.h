@@ -38,7 +38,7 @@ struct check {
 };
 
 extern const struct check memory_checks[], kernel_checks[], queue_checks[], texture_checks[],
-	unit_checks[], refusal_checks[], peer_checks[], fault_checks[];
+	graph_checks[], unit_checks[], refusal_checks[], peer_checks[], fault_checks[];
 
 void run_begin(struct run *run);
 void run_end(struct run *run);

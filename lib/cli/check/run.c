@@ -13,6 +13,7 @@
 void run_begin(struct run *run)
 {
 	run->random_state = RANDOM_SEED;
+	run->queue = rig_device_queue(run->device);
 	run->gate = NULL;
 	run->skip = NULL;
 	run->why[0] = '\0';
