@@ -127,7 +127,7 @@ static size_t backlog_of(struct rig_point point)
 	return backlog.points;
 }
 
-static int declare_hung(struct rig_device *device)
+int device_declare_hung(struct rig_device *device)
 {
 	device->hung = true;
 	error_format(
@@ -159,7 +159,7 @@ int rig_point_wait(struct rig_point point)
 			backlog = backlog_of(point);
 		stalls = seen > before || backlog < backlog_before ? 0 : stalls + 1;
 	}
-	return declare_hung(queue->device);
+	return device_declare_hung(queue->device);
 }
 
 int rig_point_wait_for(struct rig_point point, uint64_t timeout_ns)

@@ -8,7 +8,6 @@
 #include "core/staging.h"
 #include "core/unit_mask.h"
 
-#define UNSIGNALLED_MAX 64
 /*
  * The commands that may be outstanding, give or take UNSIGNALLED_MAX. It is below the depth at
  * which drivers start to wait inside a submission, where no bound could be kept.

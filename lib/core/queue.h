@@ -6,6 +6,8 @@
 
 /* A path keeps what belongs to a value of the timeline at value % TIMELINE_SLOTS. */
 #define TIMELINE_SLOTS 1024
+/* A signal follows at the latest after this many submissions. */
+#define UNSIGNALLED_MAX 64
 
 /*
  * The timeline advances only where a point is asked for, and after every so many submissions, since
@@ -38,6 +40,9 @@ int queue_begin(struct rig_queue *queue);
 int queue_end(struct rig_queue *queue, int err, struct rig_point *done);
 
 void queue_destroy(void *queue);
+
+/* Loses a device whose hang timeout has passed, and returns -ENODEV. */
+int device_declare_hung(struct rig_device *device);
 
 /* 0 if @point is zeroed, or is one that its queue gave out and its device is not lost. */
 int point_check(struct rig_point point);

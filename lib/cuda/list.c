@@ -4,24 +4,19 @@
 #include <string.h>
 
 #include "core/bus.h"
+#include "core/uuid.h"
 #include "cuda/internal.h"
 
 #define VERSION_WITH_PCI_DEVICE_ID 12080
 
-/* As nvidia-smi spells it. A MIG instance has a UUID of its own, and says so in its name. */
+/* A MIG instance has a UUID of its own, and says so in its name. */
 static void format_uuid(struct rig_gpu_info *info, const struct cu_uuid *uuid)
 {
 	static const struct cu_uuid none;
-	char *text = info->uuid;
 
-	if (!memcmp(uuid, &none, sizeof(none)))
-		return;
-	text = stpcpy(text, strstr(info->product, " MIG ") ? "MIG" : "GPU");
-	for (size_t i = 0; i < sizeof(uuid->bytes); i++) {
-		bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
-
-		text += sprintf(text, "%s%02x", starts_group ? "-" : "", uuid->bytes[i]);
-	}
+	if (memcmp(uuid, &none, sizeof(none)) != 0)
+		uuid_format(info->uuid, strstr(info->product, " MIG ") ? "MIG" : "GPU",
+			    uuid->bytes);
 }
 
 static int read_identity(cu_device device, struct gpu *gpu)

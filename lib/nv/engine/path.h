@@ -61,7 +61,8 @@ struct nv_group {
 
 /*
  * Every channel is on the graphics runlist, in a group, and has one engine object. A group's first
- * channel is a compute channel. Channels join and leave a group while its others run.
+ * channel is a compute channel. Channels join a group while its others run. They leave when the
+ * device is lost or closed, or when making their queue fails.
  */
 struct nv_channel {
 	struct nv_group *group;
@@ -88,6 +89,11 @@ struct nv_card {
 struct nv_card_ops {
 	/* The last call. Every channel, every group and all memory have been freed. */
 	void (*close)(struct nv_card *card);
+	/*
+	 * Optional. The last call in the child of a fork, in place of all that free. It closes the
+	 * card's files, so that the child does not keep the card after its parent.
+	 */
+	void (*forked)(struct nv_card *card);
 
 	/*
 	 * Given the kind, bytes and address (and a user's host), maps it and sets the rest. The

@@ -118,6 +118,14 @@ size_t ptx_length(const char *text, size_t size)
 	return size;
 }
 
+bool ptx_is_specific(const char *text, size_t size)
+{
+	struct cursor cursor = { text, text + size };
+	struct nv_target target;
+
+	return !read_target(&cursor, &target) && target.variant != RIG_NV_VARIANT_PLAIN;
+}
+
 int rig_ptx_runs_on(const void *text, size_t bytes, uint32_t sm)
 {
 	struct cursor cursor = { .at = text };

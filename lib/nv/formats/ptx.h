@@ -11,4 +11,7 @@ bool ptx_starts(const char *text, size_t size);
 /* The length without the NULs at the end. */
 size_t ptx_length(const char *text, size_t size);
 
+/* Whether it is for an "a" or an "f" target. */
+bool ptx_is_specific(const char *text, size_t size);
+
 #endif

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: MIT
+/* Lists the driver's GPUs from its files in /proc, in bus order, opening none. */
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/bus.h"
+#include "core/sysfs.h"
+#include "nv/ioctl/driver.h"
+
+#define VERSION_FILE "/proc/driver/nvidia/version"
+#define GPUS_FOLDER  "/proc/driver/nvidia/gpus"
+#define PCI_FOLDER   "/sys/bus/pci/devices"
+#define TEXT_MAX     2048
+
+struct listing {
+	struct rig_list *list;
+	const struct machine *machine;
+	char version[sizeof(((struct rig_gpu_info *)NULL)->driver_version)];
+	size_t listed, hidden;
+};
+
+/*
+ * The open module says "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  570.144  Release",
+ * and the closed one "NVRM version: NVIDIA UNIX x86_64 Kernel Module  570.144  Thu".
+ */
+static int read_version(struct listing *listing)
+{
+	char text[TEXT_MAX], *rest;
+	int err = sysfs_read(listing->machine, text, sizeof(text), VERSION_FILE);
+
+	if (err == -ENOENT)
+		return error_set(err,
+				 "NVIDIA's kernel driver is not loaded: there is no " VERSION_FILE);
+	if (err)
+		return err;
+	text[strcspn(text, "\n")] = '\0';
+	for (char *word = strtok_r(text, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest)) {
+		struct nv_version version;
+
+		if (strchr(word, '.') && nv_version_parse(word, &version)) {
+			snprintf(listing->version, sizeof(listing->version), "%s", word);
+			return 0;
+		}
+	}
+	return error_set(-EIO, "the first line of " VERSION_FILE " has no version");
+}
+
+/* The value of a "Key: value" line. One that the driver does not know is "" here, not "????". */
+static void read_field(const char *text, const char *key, char *value, size_t size)
+{
+	size_t length = strlen(key);
+	const char *line = text;
+
+	value[0] = '\0';
+	while (line && (strncmp(line, key, length) != 0 || line[length] != ':')) {
+		line = strchr(line, '\n');
+		line = line ? line + 1 : NULL;
+	}
+	if (!line)
+		return;
+	line += length + 1;
+	line += strspn(line, " \t");
+	snprintf(value, size, "%.*s", (int)strcspn(line, "\n"), line);
+	if (strchr(value, '?') || !strcmp(value, "Unknown"))
+		value[0] = '\0';
+}
+
+static bool is_asleep(const struct machine *machine, const char *bus)
+{
+	char state[32];
+
+	return !sysfs_read(machine, state, sizeof(state), PCI_FOLDER "/%s/power/runtime_status",
+			   bus) &&
+	       !strcmp(state, "suspended");
+}
+
+/* A container has nodes for its own GPUs only. Where there are no nodes at all, none is hidden. */
+static bool is_hidden(const struct machine *machine, const char *information)
+{
+	char minor[16], excluded[8];
+
+	read_field(information, "GPU Excluded", excluded, sizeof(excluded));
+	read_field(information, "Device Minor", minor, sizeof(minor));
+	if (!strcmp(excluded, "Yes"))
+		return true;
+	return machine_is_live(machine) && isdigit((unsigned char)minor[0]) &&
+	       sysfs_exists(machine, NV_CONTROL_NODE) &&
+	       !sysfs_exists(machine, NV_GPU_NODE, (unsigned int)strtoul(minor, NULL, 10));
+}
+
+static int list_one(const char *name, void *context)
+{
+	struct listing *listing = context;
+	const struct machine *machine = listing->machine;
+	struct gpu gpu = { .vendor_id = VENDOR_NVIDIA };
+	struct rig_gpu_info *info = &gpu.info;
+	char information[TEXT_MAX] = "";
+	struct bus_address address;
+	uint64_t device_id;
+
+	if (!bus_parse(name, &address))
+		return 0;
+	bus_format(info->bus, sizeof(info->bus), address);
+	/* Reading this file powers the GPU up. */
+	if (is_asleep(machine, info->bus) || sysfs_read(machine, information, sizeof(information),
+							GPUS_FOLDER "/%s/information", name))
+		information[0] = '\0';
+	if (is_hidden(machine, information)) {
+		listing->hidden++;
+		return 0;
+	}
+	read_field(information, "Model", info->product, sizeof(info->product));
+	read_field(information, "GPU UUID", info->uuid, sizeof(info->uuid));
+	memcpy(info->driver_version, listing->version, sizeof(listing->version));
+	if (!sysfs_read_number(machine, &device_id, PCI_FOLDER "/%s/device", info->bus))
+		gpu.device_id = device_id;
+	gpu.key = bus_order(address);
+	listing->listed++;
+	return list_add_gpu(listing->list, &gpu);
+}
+
+int nv_driver_list(struct rig_list *list)
+{
+	struct listing listing = { .list = list, .machine = list_machine(list) };
+	int err = read_version(&listing);
+
+	if (!err && sysfs_exists(listing.machine, GPUS_FOLDER))
+		err = sysfs_visit(listing.machine, list_one, &listing, GPUS_FOLDER);
+	if (err || listing.listed)
+		return err;
+	if (listing.hidden)
+		return error_set(
+			-ENXIO,
+			"each of the driver's GPUs is excluded or has no /dev/nvidiaN; make the nodes with nvidia-modprobe, or give them to the container");
+	return error_set(-ENXIO, "NVIDIA's kernel driver %s holds no GPU", listing.version);
+}
