@@ -199,6 +199,15 @@ CUresult cuInit(unsigned int flags)
 	return init_result;
 }
 
+/* The toolkit's own libraries ask for private tables. NVRTC does without. */
+CUresult cuGetExportTable(const void **table, const CUuuid *id)
+{
+	(void)id;
+	REQUIRE(table);
+	*table = NULL;
+	return CUDA_ERROR_NOT_SUPPORTED;
+}
+
 CUresult cuDriverGetVersion(int *version)
 {
 	REQUIRE(version);

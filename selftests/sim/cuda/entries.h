@@ -5,6 +5,7 @@
 
 CUresult cuInit(unsigned int flags);
 CUresult cuDriverGetVersion(int *version);
+CUresult cuGetExportTable(const void **table, const CUuuid *id);
 CUresult cuGetErrorName(CUresult code, const char **name);
 CUresult cuGetErrorString(CUresult code, const char **meaning);
 

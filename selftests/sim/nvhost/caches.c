@@ -5,9 +5,15 @@
  */
 #include "nvhost/engines.h"
 
+/* Data is kept access by access, so that a line costs no more reads than the kernel made. */
+static uint64_t spacing(enum cache_kind kind)
+{
+	return kind == DATA_CACHE ? 4 : LINE_BYTES;
+}
+
 static struct line *line_of(struct nvhost *host, enum cache_kind kind, uint64_t address)
 {
-	uint64_t index = address / LINE_BYTES;
+	uint64_t index = address / spacing(kind);
 
 	return &host->caches[kind].lines[(index ^ index / CACHE_LINES) % CACHE_LINES];
 }
@@ -19,8 +25,9 @@ void invalidate(struct nvhost *host, enum cache_kind kind)
 
 void invalidate_range(struct nvhost *host, enum cache_kind kind, uint64_t address, uint64_t size)
 {
-	for (uint64_t at = address / LINE_BYTES * LINE_BYTES; at < address + size;
-	     at += LINE_BYTES) {
+	uint64_t end = round_up(address + size, LINE_BYTES);
+
+	for (uint64_t at = address / LINE_BYTES * LINE_BYTES; at < end; at += spacing(kind)) {
 		struct line *line = line_of(host, kind, at);
 
 		if (line->address / LINE_BYTES == at / LINE_BYTES)

@@ -220,8 +220,8 @@ void interrupt(struct nvhost_channel *channel);
 void raise_fault(struct nvhost_channel *channel, const struct nvhost_fault *fault);
 /* Complains, and faults so that the driver does not wait in vain. Returns DONE. */
 PRINTF(3)
-enum outcome
-	reject(struct nvhost_channel *channel, enum nvhost_error error, const char *format, ...);
+enum outcome reject(struct nvhost_channel *channel, enum nvhost_error error, const char *format,
+		    ...);
 PRINTF(2) void shortcut(struct nvhost_channel *channel, const char *format, ...);
 
 /* memory.c. @what is the driver's own structure, whose loss is a complaint, or NULL for data. */
