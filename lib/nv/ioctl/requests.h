@@ -25,7 +25,6 @@ struct nv_card_info {
 	uint32_t domain;
 	uint8_t bus, slot, function;
 	uint16_t vendor_id, device_id;
-	uint16_t padding;
 	uint32_t gpu_id;
 	uint16_t interrupt_line;
 	uint64_t registers, register_bytes, bar, bar_bytes;
