@@ -5,14 +5,18 @@
 #include "cuda/path.h"
 #include "discover/list.h"
 #include "nv/ioctl/path.h"
+#include "nv/pci/path.h"
 
 static const struct {
 	const char *name;
 	const struct path *path;
 } paths[PATH_COUNT] = {
-	[RIG_PATH_METAL] = { "METAL", NULL },	  [RIG_PATH_CUDA] = { "CUDA", &cuda_path },
-	[RIG_PATH_NV] = { "NV", &nv_ioctl_path }, [RIG_PATH_AMD] = { "AMD", &amd_kfd_path },
-	[RIG_PATH_NV_PCI] = { "NV-PCI", NULL },	  [RIG_PATH_AMD_PCI] = { "AMD-PCI", &amd_pci_path },
+	[RIG_PATH_METAL] = { "METAL", NULL },
+	[RIG_PATH_CUDA] = { "CUDA", &cuda_path },
+	[RIG_PATH_NV] = { "NV", &nv_ioctl_path },
+	[RIG_PATH_AMD] = { "AMD", &amd_kfd_path },
+	[RIG_PATH_NV_PCI] = { "NV-PCI", &nv_pci_path },
+	[RIG_PATH_AMD_PCI] = { "AMD-PCI", &amd_pci_path },
 };
 
 unsigned int rig_path_count(void)

@@ -46,6 +46,7 @@ static int await_card(void *context)
 	const struct nv_loader *loader = pci->generation->loader;
 	int err = loader->await_card(pci);
 
+	pci->state = NV_PCI_STARTING;
 	if (!err && is_wpr2_up(pci) && pci->bare.info.resets & RIG_RESET_BUS)
 		err = reset(pci, RIG_RESET_BUS) ?: loader->await_card(pci);
 	if (!err && is_wpr2_up(pci))

@@ -123,7 +123,7 @@ static int find_vga_workspace(struct nv_pci *pci, uint64_t *offset)
 	int err = nv_read_checked(pci, NV_FUSE_STATUS_OPT_DISPLAY, &display);
 
 	if (!err && !(display & BIT(0)))
-		err = nv_read_checked(pci, NV_PDISP_VGA_WORKSPACE_BASE, &base);
+		base = nv_read(pci, NV_PDISP_VGA_WORKSPACE_BASE);
 	/* One that is valid at the very start of VRAM is moved like any other low one. */
 	*offset = base & VGA_WORKSPACE_VALID ? MAX((uint64_t)(base >> 8) << 16, 1) : 0;
 	return err;

@@ -38,7 +38,7 @@ static const struct {
 	[NV_CONTEXT_MAIN] = { 0x00, 0, IS_FILLED },
 	[NV_CONTEXT_PATCH] = { 0x10, 2, IS_FILLED },
 	{ 0x11, 3, 0 },						    /* bundles */
-	{ 0x0d, 4, 0 },						    /* page pool */
+	{ 0x12, 4, 0 },						    /* page pool */
 	{ 0x13, 5, IS_ALIGNED_TO_SIZE },			    /* attributes */
 	{ 0x14, 6, 0 },						    /* render target views */
 	{ 0x17, 9, IS_FILLED },					    /* context-switch events */

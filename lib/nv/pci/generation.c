@@ -26,10 +26,11 @@ static int ga10x_expose_vram(struct nv_pci *pci)
 		       HARDWARE_TIMEOUT_NS);
 }
 
+/* kbusBar1InstBlkBind_GH100() */
 static int gb20x_expose_vram(struct nv_pci *pci)
 {
-	nv_write(pci, NV_VIRTUAL_FUNCTION_PRIV_FUNC_BAR1_BLOCK_HIGH_ADDR, 0);
 	nv_write(pci, NV_VIRTUAL_FUNCTION_PRIV_FUNC_BAR1_BLOCK_LOW_ADDR, 0);
+	nv_write(pci, NV_VIRTUAL_FUNCTION_PRIV_FUNC_BAR1_BLOCK_HIGH_ADDR, 0);
 	return nv_wait(pci, NV_VIRTUAL_FUNCTION_PRIV_FUNC_BAR1_BLOCK_LOW_ADDR, BAR1_BIND_BUSY, 0,
 		       HARDWARE_TIMEOUT_NS);
 }

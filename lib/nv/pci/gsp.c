@@ -117,7 +117,6 @@ int nv_gsp_prepare(struct nv_pci *pci)
 	err = err ?: nv_share(pci, NULL, GSP_PAGE_BYTES, &pci->gsp.flush_page);
 	if (err)
 		return err;
-	pci->state = NV_PCI_STARTING;
 	pci->generation->set_flush_page(pci, bus_address(&pci->gsp.flush_page));
 	return bare_set_master(&pci->bare, true) ?: post_first_calls(pci);
 }
