@@ -255,6 +255,8 @@ static void write_render_node(const struct kfd_node *node, mode_t mode, gid_t gr
 		     minor, mode, group);
 	preload_replace(folder);
 	preload_folder(preload_path("/sys/%s/drm/renderD%u", device, minor));
+	/* libdrm tells GPUs apart by this name. */
+	preload_folder(preload_path("/sys/%s/drm/card%u", device, node->index));
 	preload_link(preload_path("%s/device", folder), preload_path("../../../%s", device));
 	preload_write(preload_path("%s/dev", folder), "%u:%u\n", DRM_MAJOR, minor);
 	preload_write(preload_path("%s/uevent", folder),
