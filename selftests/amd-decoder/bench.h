@@ -3,27 +3,16 @@
 #ifndef AMD_DECODER_BENCH_H
 #define AMD_DECODER_BENCH_H
 
+#include "amd/bench/rack.h"
 #include "decoders/host.h"
-#include "pci/model.h"
-
-#define BENCH_OPTIONS  16
-#define BENCH_COUNTERS 8
 
 struct bench {
 	struct host_card host;
-	struct sim_card card;
-	char complaint[256];	 /* the simulator's first, or "" */
+	struct rack rack;
 	unsigned int reads_left; /* if not 0, the card leaves the bus after so many reads */
-
-	char *spec, *options[BENCH_OPTIONS];
-	struct {
-		const char *name;
-		uint64_t value;
-	} counters[BENCH_COUNTERS];
 };
 
-/* @spec is as for --card. Of the server's options it has held, bar-size= and device=. One is open
- * at a time. */
+/* @spec is as for rack_open(). */
 void bench_open(struct bench *bench, const char *spec);
 /* Leaves the complaint. Harmless on all zeros, or twice. */
 void bench_close(struct bench *bench);

@@ -23,14 +23,14 @@ FIXTURE_SETUP(card)
 FIXTURE_TEARDOWN(card)
 {
 	bench_close(&self->bench);
-	EXPECT_STREQ("", self->bench.complaint);
+	EXPECT_STREQ("", self->bench.rack.complaint);
 }
 
-#define PLUG(spec)                                       \
-	do {                                             \
-		bench_close(&self->bench);               \
-		ASSERT_STREQ("", self->bench.complaint); \
-		bench_open(&self->bench, spec);          \
+#define PLUG(spec)                                            \
+	do {                                                  \
+		bench_close(&self->bench);                    \
+		ASSERT_STREQ("", self->bench.rack.complaint); \
+		bench_open(&self->bench, spec);               \
 	} while (0)
 
 #define ATTACH(spec)                                                           \
@@ -50,10 +50,10 @@ FIXTURE_TEARDOWN(card)
 		EXPECT_IN(cause, self->bench.host.log); \
 	} while (0)
 
-#define EXPECT_COMPLAINT(cause)                          \
-	do {                                             \
-		EXPECT_IN(cause, self->bench.complaint); \
-		self->bench.complaint[0] = '\0';         \
+#define EXPECT_COMPLAINT(cause)                               \
+	do {                                                  \
+		EXPECT_IN(cause, self->bench.rack.complaint); \
+		self->bench.rack.complaint[0] = '\0';         \
 	} while (0)
 
 static int attach(card_t *self)
@@ -93,7 +93,7 @@ static bool has_file(card_t *self, const char *name)
 
 static uint64_t counter(card_t *self, const char *name)
 {
-	return *sim_counter(&self->bench.card, name);
+	return *sim_counter(&self->bench.rack.card, name);
 }
 
 static u32 peek(card_t *self, u32 dword)
@@ -344,9 +344,9 @@ TEST_F(card, a_missing_table_has_its_reason)
 	READ("device_info");
 	EXPECT_IN("there is none in VRAM", self->text);
 
-	self->bench.card.pci.vram_size = 0;
+	self->bench.rack.card.pci.vram_size = 0;
 	EXPECT_EQ(0, attach(self));
-	self->bench.card.pci = self->bench.card.model->pci;
+	self->bench.rack.card.pci = self->bench.rack.card.model->pci;
 	READ("device_info");
 	EXPECT_IN("has no VRAM", self->text);
 }

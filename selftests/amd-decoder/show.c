@@ -37,7 +37,7 @@ int main(int argc, char **argv)
 		errx(1, "%s: %s", strerror(-result), bench.host.log);
 	fputs(text, stdout);
 	bench_close(&bench);
-	if (bench.complaint[0])
-		errx(1, "the simulator complains: %s", bench.complaint);
+	if (bench.rack.complaint[0])
+		errx(1, "the simulator complains: %s", bench.rack.complaint);
 	return 0;
 }

@@ -42,6 +42,8 @@ static uint32_t read_boot_status(struct unit *unit, unsigned int key)
 	struct boot *boot = boot_of(unit->gpu);
 
 	(void)key;
+	if (!mode1_is_over(unit->gpu) || !gpu_reach(unit->gpu, STEP_DISCOVERY))
+		return 0;
 	if (!unit->gpu->booting)
 		return 0x80000000;
 	if (!boot->first_poll_ns)
@@ -57,6 +59,10 @@ static uint32_t read_memory_size(struct unit *unit, unsigned int key)
 	const struct boot *boot = boot_of(unit->gpu);
 
 	(void)key;
+	if (!mode1_is_over(unit->gpu))
+		return UINT32_MAX;
+	if (!gpu_reach(unit->gpu, STEP_DISCOVERY))
+		return 0;
 	if (!unit->gpu->booting)
 		return unit->gpu->card->pci.vram_size / SIM_MIB(1);
 	if (!boot->first_poll_ns || sim_now_ns() - boot->first_poll_ns < LEAST_WAIT_NS)

@@ -72,7 +72,6 @@ static const struct ipd_block navi48_blocks[] = {
  * lie past the register BAR, and the memory controllers carry aqua_vanjaram.c's routing to their
  * die.
  */
-#define ON_DIE(die) (((uint64_t)(die) << 32 | 1ull << 34) / 4)
 #define INSTINCT_GC                                                                               \
 	IPD_BASES(0x2000, 0xa000), IPD_SHIFTS(0, 0x40000, 0x50000, 0x60000, 0x1000000, 0x1010000, \
 					      0x1020000, 0x1030000)
@@ -83,6 +82,12 @@ static const struct ipd_block navi48_blocks[] = {
 #define INSTINCT_MMHUB IPD_BASES(0x1a000), IPD_SHIFTS(0, 0x10000, 0x14000, 0x18000)
 #define INSTINCT_ATHUB IPD_BASES(0xc20, 0x2408c00)
 #define INSTINCT_UMC   IPD_BASES(0x14000), IPD_SHIFTS(0, ON_DIE(1), ON_DIE(2), ON_DIE(3))
+/*
+ * Segments 0 to 2, 4, 5 and 8 follow from the base addresses noted in nbio_7_9_0_offset.h. The
+ * others are constructed.
+ */
+#define INSTINCT_NBIF \
+	IPD_BASES(0x0, 0x14, 0xd20, 0xea0, 0x10400, 0x500000, 0x241b000, 0x241b400, 0x4040000)
 
 static const struct ipd_block mi300x_blocks[] = {
 	{ HWID_MP1, { 13, 0, 6 }, 1, MP_13 },
@@ -93,7 +98,7 @@ static const struct ipd_block mi300x_blocks[] = {
 	{ HWID_OSSSYS, { 4, 4, 2 }, 1, RADEON_OSSSYS },
 	{ HWID_HDP, { 4, 4, 2 }, 1, RADEON_HDP },
 	{ HWID_SDMA0, { 4, 4, 2 }, 16, INSTINCT_SDMA },
-	{ HWID_NBIF, { 7, 9, 0 }, 1, RADEON_NBIF },
+	{ HWID_NBIF, { 7, 9, 0 }, 1, INSTINCT_NBIF },
 	{ HWID_UMC, { 12, 0, 0 }, 4, INSTINCT_UMC },
 	{ HWID_MP0, { 13, 0, 6 }, 1, MP_13 },
 	{},
@@ -108,7 +113,7 @@ static const struct ipd_block mi350x_blocks[] = {
 	{ HWID_OSSSYS, { 4, 4, 5 }, 1, RADEON_OSSSYS },
 	{ HWID_HDP, { 4, 4, 5 }, 1, RADEON_HDP },
 	{ HWID_SDMA0, { 4, 4, 4 }, 16, INSTINCT_SDMA },
-	{ HWID_NBIF, { 7, 9, 1 }, 1, RADEON_NBIF },
+	{ HWID_NBIF, { 7, 9, 1 }, 1, INSTINCT_NBIF },
 	{ HWID_UMC, { 12, 5, 0 }, 4, INSTINCT_UMC },
 	{ HWID_MP0, { 13, 0, 12 }, 1, MP_13 },
 	{},
@@ -125,6 +130,10 @@ static const struct ipd_block mi350x_blocks[] = {
 	  .scratch_slots = 32,                                          \
 	  .lds_kib = (lds) }
 
+#define RADEON_MEMORY .fb_location = 0x8000000000, .reserved_bytes = SIM_MIB(64)
+/* amdgpu_ttm_init_fw_resv_region() has the size. */
+#define INSTINCT_MEMORY .fb_location = 0x20000000000, .reserved_bytes = SIM_MIB(280)
+
 static const struct gpu_chip navi31 = {
 	.level = GFX11,
 	.table = { .binary_major = 1,
@@ -133,6 +142,7 @@ static const struct gpu_chip navi31 = {
 		   .blocks = navi31_blocks,
 		   .shaders = SHADERS(1, 2, 6, 2, 8, 32, 16, 64),
 		   .mall_major = 1 },
+	RADEON_MEMORY,
 };
 
 static const struct gpu_chip navi48 = {
@@ -143,6 +153,7 @@ static const struct gpu_chip navi48 = {
 		   .blocks = navi48_blocks,
 		   .shaders = SHADERS(1, 3, 4, 2, 8, 32, 16, 64),
 		   .mall_major = 2 },
+	RADEON_MEMORY,
 };
 
 static const struct gpu_chip mi300x = {
@@ -156,6 +167,7 @@ static const struct gpu_chip mi300x = {
 		   .mall_major = 2,
 		   .nps = true },
 	.fused_cus_per_xcc = 2,
+	INSTINCT_MEMORY,
 };
 
 static const struct gpu_chip mi350x = {
@@ -169,12 +181,14 @@ static const struct gpu_chip mi350x = {
 		   .mall_major = 2,
 		   .nps = true },
 	.fused_cus_per_xcc = 4,
+	INSTINCT_MEMORY,
 };
 
 #define GPU_MODEL(model, table)                                                           \
 	.name = (model), .chip = &(table), .create = gpu_create, .destroy = gpu_destroy,  \
 	.bind = gpu_bind, .unbind = gpu_unbind, .reset = gpu_reset, .read = gpu_bar_read, \
-	.write = gpu_bar_write, .commands = gpu_commands
+	.write = gpu_bar_write, .describe = gpu_describe, .config_read = gpu_config_read, \
+	.config_write = gpu_config_write, .tick = gpu_tick, .commands = gpu_commands
 
 #define GPU_PCI(id, vram_bar, doorbell_bar, register_bar)                                          \
 	.vendor = 0x1002, .device = (id), .subsystem_vendor = 0x1002, .subsystem_device = (id),    \

@@ -1,17 +1,10 @@
 // SPDX-License-Identifier: MIT
 /*
- * One XCC of the graphics and compute block: its selectors, fuses and queue slots. Registers are
- * from gc_{9_4_3,11_0_0,12_0_0}_{offset,sh_mask}.h, and the slots from gfx_v*.c and mes_v*.c.
+ * One XCC of the graphics and compute block: its selectors, fuses and shader apertures. Registers
+ * are from gc_{9_4_3,11_0_0,12_0_0}_{offset,sh_mask}.h, and the slots from gfx_v*.c and mes_v*.c.
  */
-#include "amd/gpu.h"
+#include "amd/xcc.h"
 
-#include <string.h>
-
-#define MES		    3 /* the scheduler's micro engine */
-#define MICRO_ENGINES	    4
-#define PIPES		    4
-#define QUEUES		    8
-#define ARRAYS		    16
 #define BROADCAST_ARRAYS    0x20000000u
 #define BROADCAST_INSTANCES 0x40000000u
 #define BROADCAST_ENGINES   0x80000000u
@@ -25,75 +18,96 @@ static const struct {
 	[GFX12] = { [0] = { 1, 8 }, [1] = { 2, 4 }, [MES] = { 2, 1 } },
 };
 
-enum hqd_word {
-	HQD_ACTIVE,
-	HQD_VMID,
-	HQD_BASE,
-	HQD_BASE_HI,
-	HQD_RPTR,
-	HQD_DOORBELL,
-	HQD_CONTROL,
-	HQD_AQL,
-	HQD_WPTR,
-	HQD_WPTR_HI,
-	HQD_WORDS,
-};
-
-enum fuse_owner {
-	BY_FACTORY,
-	BY_DRIVER,
-	FUSE_OWNERS,
-};
-
-struct xcc {
-	uint32_t gfx_cntl, gfx_index;
-	uint16_t arrays_off[FUSE_OWNERS], units_off[FUSE_OWNERS][ARRAYS];
-	uint32_t hqds[MICRO_ENGINES][PIPES][QUEUES][HQD_WORDS];
-};
-
-/* What STAGE_BUSY has in each XCC that has the slot. A ring's address also tells the XCC. */
-static const struct busy_slot {
-	uint8_t me, pipe, queue;
-	bool aql;
-	struct ring ring;
-} busy_slots[] = {
-	{ 0, 0, 0, false, { 0x8000400000, 8192, 0x300, 0x340, 0, 0x116 } },
-	{ 1, 0, 0, false, { 0x8000600000, 4096, 0x80, 0x80, 0, 0x6 } },
-	{ 1, 1, 2, true, { 0x7f1200000000, 1 << 20, 0x1230, 0x100001240, 8, 0x1002 } },
-	{ 2, 3, 7, false, { 0x8000800000, 2048, 0x10, 0x20, 15, 0 } },
-	{ MES, 1, 0, false, { 0x8000a00000, 4096, 0x40, 0x40, 0, 0x18 } },
-};
-
-static bool has_slot(const struct gpu *gpu, unsigned int me, unsigned int pipe, unsigned int queue)
+bool xcc_has_slot(const struct gpu *gpu, struct slot slot)
 {
-	return pipe < slots[gpu->chip->level][me].pipes &&
-	       queue < slots[gpu->chip->level][me].queues;
+	return slot.pipe < slots[gpu->chip->level][slot.me].pipes &&
+	       slot.queue < slots[gpu->chip->level][slot.me].queues;
+}
+
+bool next_slot(struct slot *slot)
+{
+	slot->queue = (slot->queue + 1) % QUEUES;
+	if (!slot->queue)
+		slot->pipe = (slot->pipe + 1) % PIPES;
+	return slot->queue || slot->pipe || ++slot->me < MICRO_ENGINES;
+}
+
+struct slot xcc_selected_slot(const struct unit *unit)
+{
+	uint32_t selector = xcc_state(unit)->words[GFX_CNTL];
+
+	return (struct slot){ .me = selector >> 2 & 3,
+			      .pipe = selector & 3,
+			      .queue = selector >> 8 & 7 };
 }
 
 /* Before gfx11 it is always on. */
 bool gc_is_powered(const struct unit *unit)
 {
-	return unit->gpu->chip->level == GFX9 || unit->gpu->stage >= STAGE_READY;
+	const struct gpu *gpu = unit->gpu;
+
+	return gpu->chip->level == GFX9 || (gpu->stage >= STAGE_READY && !smu_allows_gfxoff(gpu));
 }
 
-static uint32_t read_bootload_status(struct unit *unit, unsigned int key)
+bool xcc_is_live(const struct gpu *gpu, unsigned int instance)
 {
-	(void)key;
-	return gc_is_powered(unit) ? 0x80000000 : 0;
+	return gpu->xccs[instance] && !gpu_is_harvested(gpu, HWID_GC, instance);
 }
 
-static uint32_t read_selector(struct unit *unit, unsigned int is_index)
+/* CP_HYP_XCP_CTL has the partition's size over the XCC's place in it. */
+void xccs_join(struct gpu *gpu)
 {
-	struct xcc *xcc = unit->state;
+	unsigned int count = 0, place = 0;
 
-	return is_index ? xcc->gfx_index : xcc->gfx_cntl;
+	for (unsigned int i = 0; i < MAX_XCCS; i++)
+		count += xcc_is_live(gpu, i);
+	for (unsigned int i = 0; i < MAX_XCCS; i++) {
+		if (xcc_is_live(gpu, i))
+			xcc_write_word(gpu->xccs[i], XCP_CTL, count << 3 | place++);
+	}
 }
 
-static void write_selector(struct unit *unit, unsigned int is_index, uint32_t value)
+uint16_t xcc_working_units(const struct unit *unit, unsigned int array)
 {
-	struct xcc *xcc = unit->state;
+	const struct xcc *xcc = unit->state;
+	unsigned int off = xcc->units_off[BY_FACTORY][array] | xcc->units_off[BY_DRIVER][array];
+	unsigned int per_bit = unit->gpu->chip->level == GFX9 ? 1 : 2;
+	uint16_t working = 0;
 
-	*(is_index ? &xcc->gfx_index : &xcc->gfx_cntl) = value;
+	if ((xcc->arrays_off[BY_FACTORY] | xcc->arrays_off[BY_DRIVER]) >> array & 1)
+		return 0;
+	for (unsigned int cu = 0; cu < unit->gpu->table.shaders.cus_per_array; cu++)
+		working |= !(off >> cu / per_bit & 1) << cu;
+	return working;
+}
+
+uint32_t xcc_read_word(struct unit *unit, unsigned int key)
+{
+	return xcc_state(unit)->words[key];
+}
+
+void xcc_write_word(struct unit *unit, unsigned int key, uint32_t value)
+{
+	xcc_state(unit)->words[key] = value;
+}
+
+/* These two are banked by VMID. */
+static uint32_t *aperture_word(struct unit *unit, bool is_bases)
+{
+	struct xcc_state *xcc = xcc_state(unit);
+
+	return &(is_bases ? xcc->sh_mem_bases :
+			    xcc->sh_mem_configs)[xcc->words[GFX_CNTL] >> 4 & 0xf];
+}
+
+static uint32_t read_aperture(struct unit *unit, unsigned int is_bases)
+{
+	return *aperture_word(unit, is_bases);
+}
+
+static void write_aperture(struct unit *unit, unsigned int is_bases, uint32_t value)
+{
+	*aperture_word(unit, is_bases) = value;
 }
 
 static uint32_t read_arrays_off(struct unit *unit, unsigned int owner)
@@ -105,49 +119,31 @@ static uint32_t read_units_off(struct unit *unit, unsigned int owner)
 {
 	const struct ipd_shaders *shaders = &unit->gpu->table.shaders;
 	const struct xcc *xcc = unit->state;
-	unsigned int engine = xcc->gfx_index >> 16 & 0xff, side = xcc->gfx_index >> 8 & 0xff;
+	uint32_t index = xcc->state.words[GFX_INDEX];
+	unsigned int engine = index >> 16 & 0xff, side = index >> 8 & 0xff;
 	unsigned int array = engine * shaders->arrays_per_engine + side;
 
-	if (!(xcc->gfx_index & (BROADCAST_ARRAYS | BROADCAST_ENGINES)) &&
-	    engine < shaders->engines && side < shaders->arrays_per_engine &&
+	if (!(index & (BROADCAST_ARRAYS | BROADCAST_ENGINES)) && engine < shaders->engines &&
+	    side < shaders->arrays_per_engine &&
 	    !((xcc->arrays_off[BY_FACTORY] | xcc->arrays_off[BY_DRIVER]) >> array & 1))
 		return (uint32_t)xcc->units_off[owner][array] << 16;
-	sim_complain(unit->gpu->card, "GRBM_GFX_INDEX %#x selects no working array of GC %u",
-		     xcc->gfx_index, unit->instance);
+	sim_complain(unit->gpu->card, "GRBM_GFX_INDEX %#x selects no working array of GC %u", index,
+		     unit->instance);
 	return UINT32_MAX;
-}
-
-static uint32_t read_hqd(struct unit *unit, enum hqd_word word, bool graphics)
-{
-	const struct xcc *xcc = unit->state;
-	unsigned int pipe = xcc->gfx_cntl & 3, me = xcc->gfx_cntl >> 2 & 3;
-	unsigned int queue = xcc->gfx_cntl >> 8 & 7;
-
-	if (has_slot(unit->gpu, me, pipe, queue) && graphics == (me == 0))
-		return xcc->hqds[me][pipe][queue][word];
-	sim_complain(unit->gpu->card, "GRBM_GFX_CNTL %#x selects no %s queue of GC %u",
-		     xcc->gfx_cntl, graphics ? "graphics" : "compute", unit->instance);
-	return UINT32_MAX;
-}
-
-static uint32_t read_compute(struct unit *unit, unsigned int word)
-{
-	return read_hqd(unit, word, false);
-}
-
-static uint32_t read_graphics(struct unit *unit, unsigned int word)
-{
-	return read_hqd(unit, word, true);
 }
 
 /* None is observable: amdgpu powers an idle GC off, and moves the selectors, when it likes. */
 static const struct reg regs[] = {
-	REG(RLC_RLCS_BOOTLOAD_STATUS, NOWHERE, AT(1, 0x4e82), AT(1, 0x4e7c), read_bootload_status,
-	    NULL, 0, REG_EARLY),
-	REG(GRBM_GFX_CNTL, AT(0, 0x0022), AT(1, 0x0900), AT(1, 0x0900), read_selector,
-	    write_selector, false, 0),
-	REG(GRBM_GFX_INDEX, AT(1, 0x2200), AT(1, 0x2200), AT(1, 0x2200), read_selector,
-	    write_selector, true, 0),
+	REG(GRBM_GFX_CNTL, AT(0, 0x0022), AT(1, 0x0900), AT(1, 0x0900), xcc_read_word,
+	    xcc_write_word, GFX_CNTL, 0),
+	REG(GRBM_GFX_INDEX, AT(1, 0x2200), AT(1, 0x2200), AT(1, 0x2200), xcc_read_word,
+	    xcc_write_word, GFX_INDEX, 0),
+	REG(CP_HYP_XCP_CTL, AT(1, 0x5828), NOWHERE, NOWHERE, xcc_read_word, xcc_write_word, XCP_CTL,
+	    0),
+	REG(SH_MEM_CONFIG, AT(0, 0x030d), AT(1, 0x09e4), AT(1, 0x09e4), read_aperture,
+	    write_aperture, false, 0),
+	REG(SH_MEM_BASES, AT(0, 0x030a), AT(1, 0x09e3), AT(1, 0x09e3), read_aperture,
+	    write_aperture, true, 0),
 	REG(CC_GC_SA_UNIT_DISABLE, NOWHERE, AT(0, 0x0fe9), AT(0, 0x0fe9), read_arrays_off, NULL,
 	    BY_FACTORY, 0),
 	REG(GC_USER_SA_UNIT_DISABLE, NOWHERE, AT(1, 0x5b92), AT(1, 0x5b92), read_arrays_off, NULL,
@@ -156,44 +152,6 @@ static const struct reg regs[] = {
 	    NULL, BY_FACTORY, 0),
 	REG(GC_USER_SHADER_ARRAY_CONFIG, AT(0, 0x0270), AT(1, 0x5b90), AT(1, 0x5b90),
 	    read_units_off, NULL, BY_DRIVER, 0),
-	REG(CP_HQD_ACTIVE, AT(0, 0x1247), AT(0, 0x1fab), AT(0, 0x1fab), read_compute, NULL,
-	    HQD_ACTIVE, 0),
-	REG(CP_HQD_VMID, AT(0, 0x1248), AT(0, 0x1fac), AT(0, 0x1fac), read_compute, NULL, HQD_VMID,
-	    0),
-	REG(CP_HQD_PQ_BASE, AT(0, 0x124d), AT(0, 0x1fb1), AT(0, 0x1fb1), read_compute, NULL,
-	    HQD_BASE, 0),
-	REG(CP_HQD_PQ_BASE_HI, AT(0, 0x124e), AT(0, 0x1fb2), AT(0, 0x1fb2), read_compute, NULL,
-	    HQD_BASE_HI, 0),
-	REG(CP_HQD_PQ_RPTR, AT(0, 0x124f), AT(0, 0x1fb3), AT(0, 0x1fb3), read_compute, NULL,
-	    HQD_RPTR, 0),
-	REG(CP_HQD_PQ_DOORBELL_CONTROL, AT(0, 0x1254), AT(0, 0x1fb8), AT(0, 0x1fb8), read_compute,
-	    NULL, HQD_DOORBELL, 0),
-	REG(CP_HQD_PQ_CONTROL, AT(0, 0x1256), AT(0, 0x1fba), AT(0, 0x1fba), read_compute, NULL,
-	    HQD_CONTROL, 0),
-	REG(CP_HQD_AQL_CONTROL, AT(0, 0x127a), AT(0, 0x1fde), AT(0, 0x1fde), read_compute, NULL,
-	    HQD_AQL, 0),
-	REG(CP_HQD_PQ_WPTR_LO, AT(0, 0x127b), AT(0, 0x1fdf), AT(0, 0x1fdf), read_compute, NULL,
-	    HQD_WPTR, 0),
-	REG(CP_HQD_PQ_WPTR_HI, AT(0, 0x127c), AT(0, 0x1fe0), AT(0, 0x1fe0), read_compute, NULL,
-	    HQD_WPTR_HI, 0),
-	REG(CP_GFX_HQD_ACTIVE, NOWHERE, AT(0, 0x1e80), AT(0, 0x1e80), read_graphics, NULL,
-	    HQD_ACTIVE, 0),
-	REG(CP_GFX_HQD_VMID, NOWHERE, AT(0, 0x1e81), AT(0, 0x1e81), read_graphics, NULL, HQD_VMID,
-	    0),
-	REG(CP_GFX_HQD_BASE, NOWHERE, AT(0, 0x1e86), AT(0, 0x1e86), read_graphics, NULL, HQD_BASE,
-	    0),
-	REG(CP_GFX_HQD_BASE_HI, NOWHERE, AT(0, 0x1e87), AT(0, 0x1e87), read_graphics, NULL,
-	    HQD_BASE_HI, 0),
-	REG(CP_GFX_HQD_RPTR, NOWHERE, AT(0, 0x1e88), AT(0, 0x1e88), read_graphics, NULL, HQD_RPTR,
-	    0),
-	REG(CP_RB_DOORBELL_CONTROL, NOWHERE, AT(0, 0x1e8d), AT(0, 0x1e8d), read_graphics, NULL,
-	    HQD_DOORBELL, 0),
-	REG(CP_GFX_HQD_CNTL, NOWHERE, AT(0, 0x1e8f), AT(0, 0x1e8f), read_graphics, NULL,
-	    HQD_CONTROL, 0),
-	REG(CP_GFX_HQD_WPTR, NOWHERE, AT(0, 0x1e91), AT(0, 0x1e91), read_graphics, NULL, HQD_WPTR,
-	    0),
-	REG(CP_GFX_HQD_WPTR_HI, NOWHERE, AT(0, 0x1e92), AT(0, 0x1e92), read_graphics, NULL,
-	    HQD_WPTR_HI, 0),
 };
 
 static void burn_fuses(struct unit *unit)
@@ -219,55 +177,62 @@ static void create(struct gpu *gpu)
 	for (unsigned int i = 0; i < gpu_block(gpu, HWID_GC)->instances; i++) {
 		struct unit *unit = gpu_add_unit(gpu, &gc_part, HWID_GC, i, sizeof(struct xcc));
 
+		gpu->xccs[i] = unit;
 		burn_fuses(unit);
 		gpu_map(unit, regs, SIM_COUNT(regs), 0, 0);
+		rlc_map(unit);
+		mec_map(unit);
+		hqd_map(unit);
+		map_settings(unit, SETTINGS_GC, 0);
 	}
 }
 
-/* As gfx_v11_0_compute_mqd_init() encodes it, with some of the other fields that drivers set. */
-static void load_hqd(uint32_t *hqd, const struct busy_slot *slot, unsigned int xcc)
-{
-	const struct ring *ring = &slot->ring;
-	uint64_t address = ring->address + xcc * SIM_MIB(16);
-
-	hqd[HQD_VMID] = ring->vmid | (slot->me ? ring->vmid << 8 : 0);
-	hqd[HQD_BASE] = address >> 8;
-	hqd[HQD_BASE_HI] = address >> 40;
-	hqd[HQD_RPTR] = ring->rptr;
-	hqd[HQD_WPTR] = ring->wptr;
-	hqd[HQD_WPTR_HI] = ring->wptr >> 32;
-	hqd[HQD_DOORBELL] = ring->doorbell ? ring->doorbell << 2 | 1u << 30 : 0;
-	hqd[HQD_CONTROL] = (__builtin_ctz(ring->bytes / 4) - 1) | 5 << 8;
-	hqd[HQD_AQL] = slot->aql;
-}
-
-/* A queue that was stopped keeps all but its active bit. */
 static void enter_stage(struct unit *unit)
 {
-	struct xcc *xcc = unit->state;
+	struct slot slot = { 0 };
 
-	xcc->gfx_cntl = 0;
-	xcc->gfx_index = BROADCAST;
-	memset(xcc->hqds, 0, sizeof(xcc->hqds));
-	if (unit->gpu->stage < STAGE_READY)
-		return;
-	for (const struct busy_slot *slot = busy_slots; slot < busy_slots + SIM_COUNT(busy_slots);
-	     slot++) {
-		uint32_t *hqd = xcc->hqds[slot->me][slot->pipe][slot->queue];
-
-		load_hqd(hqd, slot, unit->instance);
-		hqd[HQD_ACTIVE] = unit->gpu->stage == STAGE_BUSY;
-	}
+	do
+		hqd_stop(unit, slot);
+	while (next_slot(&slot));
+	*xcc_state(unit) = (struct xcc_state){
+		.words[GFX_INDEX] = BROADCAST,
+		.words[RLC_CNTL] = unit->gpu->stage >= STAGE_READY,
+	};
+	mec_enter_stage(unit);
+	hqd_enter_stage(unit);
 }
 
 static void check_at_rest(struct unit *unit)
 {
-	const struct xcc *xcc = unit->state;
+	const uint32_t *words = xcc_state(unit)->words;
 
-	if (xcc->gfx_cntl || xcc->gfx_index != BROADCAST)
+	if (words[GFX_CNTL] || words[GFX_INDEX] != BROADCAST)
 		sim_complain(unit->gpu->card,
 			     "GC %u was left with GRBM_GFX_CNTL %#x and GRBM_GFX_INDEX %#x",
-			     unit->instance, xcc->gfx_cntl, xcc->gfx_index);
+			     unit->instance, words[GFX_CNTL], words[GFX_INDEX]);
+}
+
+static const char *unfit(struct unit *unit)
+{
+	const struct xcc_state *xcc = xcc_state(unit);
+	struct slot slot = { 0 };
+
+	if (!xcc_is_live(unit->gpu, unit->instance))
+		return NULL;
+	do {
+		if (xcc_has_slot(unit->gpu, slot) && xcc_hqd(unit, slot)->words[HQD_ACTIVE])
+			return "a queue is active";
+	} while (next_slot(&slot));
+	if (xcc->words[SOFT_RESET])
+		return "a block is held in reset";
+	return xcc->in_safe_mode ? "the RLC is in safe mode" : NULL;
+}
+
+/* A selector that a dead card did not let its driver put back is no fault of that driver's. */
+static void abandon(struct unit *unit)
+{
+	xcc_write_word(unit, GFX_CNTL, 0);
+	xcc_write_word(unit, GFX_INDEX, BROADCAST);
 }
 
 const struct part gc_part = {
@@ -276,5 +241,7 @@ const struct part gc_part = {
 	.enter_stage = enter_stage,
 	.is_powered = gc_is_powered,
 	.check_at_rest = check_at_rest,
+	.unfit = unfit,
+	.abandon = abandon,
 	.in_gc = true,
 };

@@ -9,14 +9,19 @@
 #include <string.h>
 
 #define MM_APERTURE 0x80000000u
+#define NPS1	    0x10
 
 enum word {
 	MM_INDEX,
 	MM_INDEX_HI,
+	PCIE_INDEX,
 	PCIE_INDEX2,
 	PCIE_INDEX2_HI,
 	RSMU_INDEX,
 	FUNCTION_ID,
+	COMPUTE_PARTITIONS,
+	MEMORY_PARTITIONS,
+	REVISION_STRAP,
 	WORDS,
 };
 
@@ -107,16 +112,24 @@ static void write_indexed(struct unit *unit, unsigned int key, uint32_t value)
 }
 
 static const struct reg regs[] = {
-	{ "MM_INDEX", ALWAYS_AT(0, 0x00), read_word, write_word, MM_INDEX, 0 },
-	{ "MM_DATA", ALWAYS_AT(0, 0x01), read_vram, write_vram, 0, 0 },
-	{ "MM_INDEX_HI", ALWAYS_AT(0, 0x06), read_word, write_word, MM_INDEX_HI, 0 },
-	{ "PCIE_INDEX2", ALWAYS_AT(0, 0x0e), read_word, write_word, PCIE_INDEX2, 0 },
-	{ "PCIE_DATA2", ALWAYS_AT(0, 0x0f), read_indexed, write_indexed, PCIE_INDEX2, 0 },
-	{ "PCIE_INDEX2_HI", ALWAYS_AT(0, 0x11), read_word, write_word, PCIE_INDEX2_HI, 0 },
-	{ "RSMU_INDEX", ALWAYS_AT(1, 0x00), read_word, write_word, RSMU_INDEX, 0 },
-	{ "RSMU_DATA", ALWAYS_AT(1, 0x01), read_indexed, write_indexed, RSMU_INDEX, 0 },
+	{ "MM_INDEX", ALWAYS_AT(0, 0x00), read_word, write_word, MM_INDEX, REG_WINDOW },
+	{ "MM_DATA", ALWAYS_AT(0, 0x01), read_vram, write_vram, 0, REG_WINDOW },
+	{ "MM_INDEX_HI", ALWAYS_AT(0, 0x06), read_word, write_word, MM_INDEX_HI, REG_WINDOW },
+	{ "PCIE_INDEX", ALWAYS_AT(0, 0x0c), read_word, write_word, PCIE_INDEX, REG_WINDOW },
+	{ "PCIE_DATA", ALWAYS_AT(0, 0x0d), read_indexed, write_indexed, PCIE_INDEX, REG_WINDOW },
+	{ "PCIE_INDEX2", ALWAYS_AT(0, 0x0e), read_word, write_word, PCIE_INDEX2, REG_WINDOW },
+	{ "PCIE_DATA2", ALWAYS_AT(0, 0x0f), read_indexed, write_indexed, PCIE_INDEX2, REG_WINDOW },
+	{ "PCIE_INDEX2_HI", ALWAYS_AT(0, 0x11), read_word, write_word, PCIE_INDEX2_HI, REG_WINDOW },
+	{ "RSMU_INDEX", ALWAYS_AT(1, 0x00), read_word, write_word, RSMU_INDEX, REG_WINDOW },
+	{ "RSMU_DATA", ALWAYS_AT(1, 0x01), read_indexed, write_indexed, RSMU_INDEX, REG_WINDOW },
 	{ "RCC_IOV_FUNC_IDENTIFIER", ALWAYS_AT(2, 0xc5), read_word, NULL, FUNCTION_ID,
 	  REG_OBSERVABLE },
+	REG(PARTITION_COMPUTE_STATUS, AT(2, 0x0163), NOWHERE, NOWHERE, read_word, NULL,
+	    COMPUTE_PARTITIONS, REG_OBSERVABLE),
+	REG(PARTITION_MEM_STATUS, AT(2, 0x0164), NOWHERE, NOWHERE, read_word, NULL,
+	    MEMORY_PARTITIONS, REG_OBSERVABLE),
+	REG(RCC_DEV0_EPF0_STRAP0, AT(2, 0x0016), AT(2, 0x0016), AT(2, 0x001c), read_word, NULL,
+	    REVISION_STRAP, REG_OBSERVABLE),
 };
 
 static void create(struct gpu *gpu)
@@ -127,7 +140,11 @@ static void create(struct gpu *gpu)
 	nbif->vram_accesses = sim_counter(gpu->card, "indexed_vram");
 	nbif->register_accesses = sim_counter(gpu->card, "indexed_registers");
 	write_word(unit, FUNCTION_ID, sim_option(gpu->card, "virtual-function") != NULL);
+	/* COMPUTE_PARTITIONS is 0, which is SPX. */
+	write_word(unit, MEMORY_PARTITIONS, NPS1);
+	write_word(unit, REVISION_STRAP, gpu->card->pci.device);
 	gpu_map(unit, regs, SIM_COUNT(regs), 0, 0);
+	map_settings(unit, SETTINGS_NBIF, 0);
 }
 
 /* The upper half of the VRAM index holds whatever its last user left. */
