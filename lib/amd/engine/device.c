@@ -28,7 +28,7 @@ int amd_engine_supports(struct rig_amd_version target)
 			return 0;
 	return error_set(-EOPNOTSUPP,
 			 "rig drives gfx942, gfx950, GFX11 and GFX12.0, and this is %s",
-			 rig_amd_target_name(target, name) ? "none that it can name" : name);
+			 rig_amd_target_name(target, name) ? "older, or unknown to it" : name);
 }
 
 static int check_limits(const struct amd_facts *facts)

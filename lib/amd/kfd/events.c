@@ -23,25 +23,37 @@ static void destroy_event(struct kfd_process *process, uint32_t id)
 	KFD_TRY(process, DESTROY_EVENT, &args);
 }
 
-/* They stay set until they are reset: one that resets itself is lost on a wait that is just ending.
- */
+/* It stays set for good. One that resets itself is lost if it comes as a wait is ending. */
+static int create_fault_event(struct kfd_process *process, uint32_t type, uint32_t *id)
+{
+	struct kfd_ioctl_create_event_args args = { .event_type = type };
+	int err = KFD_CALL(process, CREATE_EVENT, &args);
+
+	if (!err)
+		*id = args.event_id;
+	return err;
+}
+
 static int create_fault_events(struct kfd_process *process)
 {
-	struct kfd_ioctl_create_event_args memory = { .event_type = KFD_IOC_EVENT_MEMORY };
-	struct kfd_ioctl_create_event_args hardware = { .event_type = KFD_IOC_EVENT_HW_EXCEPTION };
-	int err = KFD_CALL(process, CREATE_EVENT, &memory);
+	int err = create_fault_event(process, KFD_IOC_EVENT_MEMORY, &process->memory_event);
 
 	if (err)
 		return err;
-	err = KFD_CALL(process, CREATE_EVENT, &hardware);
-	if (err) {
-		destroy_event(process, memory.event_id);
-		return err;
-	}
-	process->memory_event = memory.event_id;
-	process->hardware_event = hardware.event_id;
-	process->has_fault_events = true;
-	return 0;
+	err = create_fault_event(process, KFD_IOC_EVENT_HW_EXCEPTION, &process->hardware_event);
+	if (err)
+		destroy_event(process, process->memory_event);
+	return err;
+}
+
+/* KFD cannot reset a fault event. If this fails, the next look finds the same fault and tries
+ * again. */
+static void renew(struct kfd_process *process, uint32_t type, uint32_t *id)
+{
+	uint32_t old = *id;
+
+	if (!create_fault_event(process, type, id))
+		destroy_event(process, old);
 }
 
 /* The page goes to the kernel with an event. If it has one already, waits go without interrupts. */
@@ -67,20 +79,6 @@ static int create_event_page(struct kfd_gpu *gpu)
 	}
 	process->has_tried_event_page = true;
 	return 0;
-}
-
-int kfd_events_attach(struct kfd_gpu *gpu)
-{
-	struct kfd_process *process = gpu->process;
-	int err = process->has_tried_event_page ? 0 : create_event_page(gpu);
-
-	if (!err && !process->has_fault_events)
-		err = create_fault_events(process);
-	if (!err && process->event_page.bytes && !gpu->maps_event_page) {
-		err = kfd_memory_share(gpu, &process->event_page);
-		gpu->maps_event_page = !err;
-	}
-	return err;
 }
 
 int kfd_wake_create(struct kfd_card *card)
@@ -133,9 +131,8 @@ static const char *name_access(const struct kfd_memory_exception_failure *failur
 		return "it ran code from a page that is not executable";
 	if (failure->NotPresent)
 		return "nothing is mapped there";
-	/* The kernel sets this for any write, and none of the three for a read. */
-	return failure->ReadOnly ? "it wrote to a page that is unmapped or read-only" :
-				   "it read a page that is unmapped or forbidden";
+	return failure->ReadOnly ? "it wrote to a page that is read-only or unmapped" :
+				   "the page is unmapped or forbidden";
 }
 
 static void record_memory_fault(struct kfd_process *process,
@@ -174,47 +171,79 @@ static int wait_for(struct kfd_process *process, struct kfd_event_data *events, 
 	return err;
 }
 
-/* Older kernels give no data with a reset, so only a wait for the two alone can tell of one. */
-static int collect_faults(struct kfd_process *process)
+/* Under the lock. Older kernels give no data with a reset. */
+static int collect_locked(struct kfd_process *process)
 {
 	struct kfd_event_data events[] = { { .event_id = process->memory_event },
 					   { .event_id = process->hardware_event } };
-	struct kfd_ioctl_reset_event_args reset = { 0 };
-	bool is_set, is_memory;
+	bool is_set;
 	int err = wait_for(process, events, ARRAY_SIZE(events), 0, &is_set);
 
-	if (!is_set)
-		return err;
-	is_memory = events[0].memory_exception_data.gpu_id;
-	kfd_lock();
-	if (is_memory)
+	if (events[0].memory_exception_data.gpu_id) {
 		record_memory_fault(process, &events[0].memory_exception_data);
-	else
+		renew(process, KFD_IOC_EVENT_MEMORY, &process->memory_event);
+	} else if (is_set) {
 		record_reset(process, &events[1].hw_exception_data);
-	kfd_unlock();
-	reset.event_id = events[!is_memory].event_id;
-	return KFD_TRY(process, RESET_EVENT, &reset);
+		renew(process, KFD_IOC_EVENT_HW_EXCEPTION, &process->hardware_event);
+	}
+	return err;
 }
 
+static int collect_faults(struct kfd_process *process)
+{
+	int err;
+
+	kfd_lock();
+	err = collect_locked(process);
+	kfd_unlock();
+	return err;
+}
+
+int kfd_events_attach(struct kfd_gpu *gpu)
+{
+	struct kfd_process *process = gpu->process;
+	int err = process->has_tried_event_page ? 0 : create_event_page(gpu);
+
+	if (!err && !process->users)
+		err = create_fault_events(process);
+	if (err)
+		return err;
+	process->users++;
+	if (process->event_page.bytes)
+		err = kfd_memory_share(gpu, &process->event_page);
+	gpu->maps_event_page = process->event_page.bytes && !err;
+	if (err)
+		kfd_events_detach(gpu);
+	return err;
+}
+
+/* A fault that nobody has waited for still matters to the next open. */
+void kfd_events_detach(struct kfd_gpu *gpu)
+{
+	struct kfd_process *process = gpu->process;
+
+	if (gpu->maps_event_page)
+		kfd_memory_unshare(gpu, &process->event_page);
+	gpu->maps_event_page = false;
+	if (--process->users)
+		return;
+	collect_locked(process);
+	destroy_event(process, process->memory_event);
+	destroy_event(process, process->hardware_event);
+}
+
+/* A fault does not end it: the look that follows is soon enough. */
 static int await_interrupt(struct kfd_card *card, uint64_t timeout_ns)
 {
-	struct kfd_process *process = card->gpu->process;
-	struct kfd_event_data events[] = { { .event_id = card->card.wake.id },
-					   { .event_id = process->memory_event },
-					   { .event_id = process->hardware_event } };
+	struct kfd_event_data event = { .event_id = card->card.wake.id };
 	bool is_set;
-	int err;
 
 	if (!card->card.wake.interrupts) {
 		clock_sleep_ns(MIN(timeout_ns, NS_PER_MS));
 		return 0;
 	}
-	err = wait_for(process, events, ARRAY_SIZE(events),
-		       MIN(divide_up(timeout_ns, NS_PER_MS), SLEEP_MAX_MS), &is_set);
-	if (is_set &&
-	    (events[1].memory_exception_data.gpu_id || events[2].hw_exception_data.gpu_id))
-		return collect_faults(process);
-	return err;
+	return wait_for(card->gpu->process, &event, 1,
+			MIN(divide_up(timeout_ns, NS_PER_MS), SLEEP_MAX_MS), &is_set);
 }
 
 /* A wait that fails for want of the kernel's memory is only a short one. */

@@ -149,7 +149,7 @@ int kfd_read_facts(struct kfd_card *card)
 		.shared_base = card->gpu->shared_base,
 		.private_base = card->gpu->private_base,
 		.has_trap_handler = true,
-		.has_visible_memory = node->is_vram_visible && card->gpu->hdp_flush,
+		.has_visible_memory = node->is_vram_visible && card->gpu->hdp_page,
 	};
 	err = read_version(node, GC_HWID, &facts->gpu.gc) ?:
 		      read_version(node, SDMA0_HWID, &facts->gpu.sdma);

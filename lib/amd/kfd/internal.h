@@ -19,8 +19,9 @@ struct kfd_process {
 	struct kfd_process *parent;
 	struct kfd_gpu *gpus;
 
-	bool has_runtime, has_fault_events, has_tried_event_page;
+	unsigned int users; /* its GPUs that are in use, for which it has the two events */
 	uint32_t memory_event, hardware_event;
+	bool has_runtime, has_tried_event_page;
 	struct amd_memory event_page; /* zeroed if another library has set one */
 };
 
@@ -29,9 +30,13 @@ struct kfd_gpu {
 	struct kfd_process *process;
 	uint32_t id;
 	int render_fd;
-	bool is_ready, maps_event_page;
 	uint64_t shared_base, private_base;
-	volatile uint32_t *hdp_flush; /* NULL if the kernel does not offer it */
+
+	/* The open devices, and what it has only while there are some. */
+	unsigned int users;
+	bool maps_event_page;
+	char *hdp_page; /* NULL if the kernel does not offer it */
+	uint64_t hdp_handle;
 	char *doorbells;
 
 	/* After a fault or a reset, KFD runs no more of this process's queues there. */
@@ -61,6 +66,7 @@ void kfd_unlock(void);
 /* Whether the device nodes could be opened. */
 int kfd_check_access(const struct kfd_node *node);
 int kfd_gpu_get(const struct kfd_node *node, struct kfd_gpu **gpu);
+void kfd_gpu_put(struct kfd_gpu *gpu);
 
 /* Repeats it if interrupted. Gives a negative errno, and no message. */
 int kfd_try(const struct kfd_process *process, int fd, unsigned long request, void *args);
@@ -94,16 +100,22 @@ uint64_t kfd_memory_handle(const struct amd_memory *memory);
 int kfd_memory_share(struct kfd_gpu *gpu, struct amd_memory *memory);
 void kfd_memory_unshare(struct kfd_gpu *gpu, struct amd_memory *memory);
 
-/* Sets the GPU's hdp_flush, or leaves it NULL. */
-int kfd_map_hdp_flush(struct kfd_gpu *gpu);
+/* Sets the GPU's hdp_page, or leaves it NULL. */
+int kfd_map_hdp_page(struct kfd_gpu *gpu);
+void kfd_unmap_hdp_page(struct kfd_gpu *gpu);
 
 /* ring.c */
+void kfd_unmap_doorbells(struct kfd_gpu *gpu);
 int kfd_ring_create(struct amd_card *card, struct amd_ring *ring);
 void kfd_ring_destroy(struct amd_card *card, struct amd_ring *ring);
 int kfd_ring_mask(struct amd_card *card, struct amd_ring *ring, const uint32_t *units);
 
 /* events.c */
-int kfd_events_attach(struct kfd_gpu *gpu); /* under the lock */
+
+/* Under the lock, as a GPU comes into use and goes out of it. */
+int kfd_events_attach(struct kfd_gpu *gpu);
+void kfd_events_detach(struct kfd_gpu *gpu);
+
 int kfd_wake_create(struct kfd_card *card);
 void kfd_wake_destroy(struct kfd_card *card);
 int kfd_sleep(struct amd_card *card, uint64_t timeout_ns);

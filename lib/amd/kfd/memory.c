@@ -65,11 +65,15 @@ static void unmap_from(struct kfd_gpu *gpu, uint64_t handle)
 	KFD_TRY(gpu->process, UNMAP_MEMORY_FROM_GPU, &args);
 }
 
-static int free_handle(struct kfd_gpu *gpu, uint64_t handle)
+/* If the kernel keeps the memory, its addresses must not be used again. */
+static void release(struct kfd_gpu *gpu, uint64_t handle, void *reserved, uint64_t bytes)
 {
 	struct kfd_ioctl_free_memory_of_gpu_args args = { .handle = handle };
 
-	return KFD_TRY(gpu->process, FREE_MEMORY_OF_GPU, &args);
+	if (!handle || !KFD_TRY(gpu->process, FREE_MEMORY_OF_GPU, &args))
+		reserve_release(reserved, bytes);
+	else if (!gpu->process->is_inherited)
+		reserve_again(reserved, bytes);
 }
 
 static int explain_refusal(struct kfd_gpu *gpu, const struct amd_memory *memory, int err)
@@ -145,20 +149,13 @@ int kfd_memory_alloc(struct kfd_gpu *gpu, struct amd_memory *memory)
 	return err;
 }
 
-/* If the kernel keeps the memory, its addresses must not be used again. */
 void kfd_memory_free(struct kfd_gpu *gpu, struct amd_memory *memory)
 {
 	struct allocation *made = memory->priv;
-	int err = 0;
 
 	if (made->is_mapped)
 		unmap_from(gpu, made->handle);
-	if (made->handle)
-		err = free_handle(gpu, made->handle);
-	if (!err)
-		reserve_release(made->reserved, memory->bytes);
-	else if (!gpu->process->is_inherited)
-		reserve_again(made->reserved, memory->bytes);
+	release(gpu, made->handle, made->reserved, memory->bytes);
 	free(made);
 	memory->priv = NULL;
 }
@@ -207,7 +204,7 @@ void kfd_memory_unshare(struct kfd_gpu *gpu, struct amd_memory *memory)
 }
 
 /* There is no such page in a virtual function, nor with pages above 4 KiB. That is -ENOMEM. */
-int kfd_map_hdp_flush(struct kfd_gpu *gpu)
+int kfd_map_hdp_page(struct kfd_gpu *gpu)
 {
 	struct kfd_ioctl_alloc_memory_of_gpu_args args = {
 		.size = sysconf(_SC_PAGESIZE),
@@ -225,12 +222,14 @@ int kfd_map_hdp_flush(struct kfd_gpu *gpu)
 		reserve_release(page, args.size);
 		return err == -ENOMEM ? 0 : kfd_failure(err, "KFD's mapping of the HDP flush");
 	}
-	err = map_for_host(page, args.size, gpu->process->fd, args.mmap_offset);
-	if (err) {
-		free_handle(gpu, args.handle);
-		reserve_release(page, args.size);
-		return err;
-	}
-	gpu->hdp_flush = (void *)((char *)page + KFD_MMIO_REMAP_HDP_MEM_FLUSH_CNTL);
-	return 0;
+	gpu->hdp_page = page;
+	gpu->hdp_handle = args.handle;
+	return map_for_host(page, args.size, gpu->process->fd, args.mmap_offset);
+}
+
+void kfd_unmap_hdp_page(struct kfd_gpu *gpu)
+{
+	if (gpu->hdp_page)
+		release(gpu, gpu->hdp_handle, gpu->hdp_page, sysconf(_SC_PAGESIZE));
+	gpu->hdp_page = NULL;
 }

@@ -5,6 +5,7 @@
 
 #include "amd/kfd/internal.h"
 #include "amd/kfd/path.h"
+#include "core/barrier.h"
 
 static int alloc(struct amd_card *card, struct amd_memory *memory)
 {
@@ -50,7 +51,7 @@ static void unmap_peer(struct amd_card *card, struct amd_card *owner, struct amd
 /* It is not read back: amdgpu itself has stopped doing that, as it upsets some platforms. */
 static void flush_hdp(struct amd_card *card)
 {
-	*kfd_card_of(card)->gpu->hdp_flush = 1;
+	shared_write32(kfd_card_of(card)->gpu->hdp_page + KFD_MMIO_REMAP_HDP_MEM_FLUSH_CNTL, 1);
 }
 
 static void release_power(struct kfd_card *card)
@@ -94,6 +95,8 @@ static void close_card(struct amd_card *base)
 
 	release_power(card);
 	kfd_wake_destroy(card);
+	if (card->gpu)
+		kfd_gpu_put(card->gpu);
 	free(card);
 }
 

@@ -265,21 +265,33 @@ static int enable_runtime(struct kfd_process *process)
 	return 0;
 }
 
-/* Each step may be repeated, so an open that fails halfway can be tried again. */
-static int make_ready(struct kfd_gpu *gpu)
+static int start_using(struct kfd_gpu *gpu)
 {
 	int err = set_memory_policy(gpu) ?: read_apertures(gpu);
 
 	if (!err)
-		err = enable_runtime(gpu->process) ?: kfd_events_attach(gpu);
+		err = enable_runtime(gpu->process) ?: kfd_map_hdp_page(gpu);
 	if (!err)
-		err = kfd_map_hdp_flush(gpu);
-	gpu->is_ready = !err;
+		err = kfd_events_attach(gpu);
+	if (err)
+		kfd_unmap_hdp_page(gpu);
 	return err;
 }
 
-int kfd_gpu_get(const struct kfd_node *node, struct kfd_gpu **gpu)
+void kfd_gpu_put(struct kfd_gpu *gpu)
 {
+	kfd_lock();
+	if (!--gpu->users) {
+		kfd_events_detach(gpu);
+		kfd_unmap_doorbells(gpu);
+		kfd_unmap_hdp_page(gpu);
+	}
+	kfd_unlock();
+}
+
+int kfd_gpu_get(const struct kfd_node *node, struct kfd_gpu **got)
+{
+	struct kfd_gpu *gpu = NULL;
 	uint64_t id;
 	int err = sysfs_read_number(&this_machine, &id, KFD_NODES "/%u/gpu_id", node->number);
 
@@ -293,9 +305,13 @@ int kfd_gpu_get(const struct kfd_node *node, struct kfd_gpu **gpu)
 	if (!current || current->is_inherited)
 		err = open_process();
 	if (!err)
-		err = find_or_acquire(node, id, gpu);
-	if (!err && !(*gpu)->is_ready)
-		err = make_ready(*gpu);
+		err = find_or_acquire(node, id, &gpu);
+	if (!err && !gpu->users)
+		err = start_using(gpu);
+	if (!err) {
+		gpu->users++;
+		*got = gpu;
+	}
 	kfd_unlock();
 	return err;
 }

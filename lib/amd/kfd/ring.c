@@ -128,6 +128,13 @@ static int find_doorbell(struct kfd_gpu *gpu, uint64_t offset, volatile uint64_t
 	return err;
 }
 
+void kfd_unmap_doorbells(struct kfd_gpu *gpu)
+{
+	if (gpu->doorbells && !gpu->process->is_inherited)
+		munmap(gpu->doorbells, align_up(DOORBELL_BYTES, page_bytes()));
+	gpu->doorbells = NULL;
+}
+
 int kfd_ring_create(struct amd_card *base, struct amd_ring *ring)
 {
 	static const uint32_t types[] = {
