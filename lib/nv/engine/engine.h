@@ -88,15 +88,14 @@ struct nv_queue {
 
 	uint32_t sequence;	/* what the latest submission releases; see submit.h */
 	uint64_t timeline_base; /* what the GPU adds to the core's values */
-	uint64_t launches;
-	uint64_t code_epoch; /* the engine's, when the instruction cache was last invalidated */
+	uint64_t code_epoch;	/* the engine's, when the instruction cache was last invalidated */
 	bool has_mask;
 	uint32_t disabled_tpcs[NV_QMD_MASK_WORDS];
 
 	/* Positions in the space for commands only grow. */
 	uint64_t head, room_end;
 	uint32_t head_offset;
-	bool has_wrapped; /* since the latest launch */
+	bool reuses_descriptors; /* their memory, since the latest launch */
 	uint64_t head_at[TIMELINE_SLOTS];
 };
 
@@ -114,7 +113,7 @@ struct nv_engine {
 	_Atomic uint32_t local_bytes; /* of a thread, in every context that is in use */
 
 	pthread_mutex_t fault_lock;
-	struct nv_queue *queues; /* changed under setup_lock too */
+	struct nv_queue *_Atomic queues; /* changed under setup_lock too */
 	_Atomic uint64_t next_look_ns;
 
 	/* Under the lock of peer.c. */
@@ -202,6 +201,10 @@ bool nv_mask_disabled(const struct nv_engine *engine, const struct rig_unit_mask
 
 /* ---- work.c ---- */
 
+int nv_check_transfer(uint64_t bytes);
+/* Maps a buffer for the copy engine, if it is another device's. */
+int nv_reach(struct nv_engine *engine, const struct rig_buffer *buffer);
+
 int nv_copy(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,
 	    const struct rig_buffer *from, size_t from_offset, size_t bytes);
 int nv_fill(struct rig_queue *queue, uint64_t address, size_t bytes, uint32_t pattern,
@@ -215,6 +218,12 @@ void nv_sleep(struct rig_queue *queue, uint64_t value, uint64_t ns);
 /* Waits for all that was submitted. The caller keeps others from submitting. */
 int nv_queue_drain(struct nv_queue *queue);
 
+/* ---- graph.c ---- */
+
+int nv_graph_build(struct rig_graph *graph);
+int nv_graph_replay(struct rig_graph *graph);
+void nv_graph_free(struct rig_graph *graph);
+
 /* ---- loss.c ---- */
 
 /* -ENODEV with the cause, or 0. It looks at most once a millisecond. */
@@ -223,7 +232,7 @@ int nv_look_for_faults(struct nv_engine *engine);
 /* Before freeing: the work of a lost device has not been waited for, so this ends it. */
 void nv_halt_if_lost(struct nv_engine *engine);
 
-/* ---- program.c, kernel.c and ptx.c ---- */
+/* ---- program.c, kernel.c, launch.c and ptx.c ---- */
 
 /* Constant bank 0 of a kernel may have this much, which is more than nvcc's largest. */
 #define NV_BANK_BYTES_MAX (40 << 10)
@@ -248,6 +257,25 @@ int nv_kernel_load(struct rig_kernel *kernel, const struct rig_cubin *cubin, uin
 int nv_kernel_prepare(struct rig_kernel *kernel);
 int nv_occupancy(struct rig_kernel *kernel, uint32_t block_threads, uint32_t shared_bytes,
 		 uint32_t *blocks);
+
+/* A launch's memory has its descriptor, then room for a few commands, then bank 0. */
+#define NV_BANK_OFFSET 512
+
+struct nv_launch_place {
+	void *host;
+	uint64_t address;
+	uint64_t release_address;
+	uint32_t release_value;
+};
+
+static inline uint32_t nv_launch_bytes(const struct rig_kernel *kernel)
+{
+	return NV_BANK_OFFSET + ((const struct nv_kernel *)kernel->priv)->bank_bytes;
+}
+
+int nv_check_block_shape(const struct rig_kernel *kernel, const uint32_t block[3]);
+void nv_write_launch(const struct nv_queue *queue, const struct rig_kernel *kernel,
+		     const struct rig_launch *launch, const struct nv_launch_place *place);
 int nv_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch);
 
 /* @text ends in a NUL. The caller frees *@cubin. -EOPNOTSUPP if no compiler is installed. */

@@ -1,20 +1,17 @@
 // SPDX-License-Identifier: MIT
-/* Kernels: their templates, limits, occupancy and launches. */
+/* Kernels: their templates and limits. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "nv/engine/submit.h"
+#include "core/util.h"
+#include "nv/engine/engine.h"
 #include "nv/formats/bank.h"
 
 #define REGISTERS_MAX	  255
 #define BARRIERS_MAX	  16
 #define PRIVATE_BYTES_MAX (512 << 10)
 #define CONSTANTS_BANK	  3
-
-/* A launch's space has its descriptor, then its commands, then bank 0. */
-#define COMMANDS_OFFSET (NV_QMD_WORDS_MAX * sizeof(uint32_t))
-#define BANK_OFFSET	512
 
 static int read_args(struct rig_kernel *kernel, const struct rig_cubin *cubin, uint32_t index,
 		     const struct rig_cubin_kernel *facts)
@@ -177,120 +174,4 @@ int nv_kernel_prepare(struct rig_kernel *kernel)
 				 kernel->info.name);
 	err = nv_need_local_bytes(nv_engine_of(kernel->program->device), loaded->local_bytes);
 	return err && err != -ENODEV ? error_prefix(err, "%s", kernel->info.name) : err;
-}
-
-static struct nv_block_needs needs_of(const struct nv_kernel *loaded, uint32_t threads,
-				      uint32_t dynamic_shared_bytes)
-{
-	return (struct nv_block_needs){
-		.threads = threads,
-		.resident_warps = loaded->resident_warps,
-		.shared_bytes =
-			nv_block_shared_bytes(loaded->static_shared_bytes + dynamic_shared_bytes),
-		.barriers = loaded->facts.barriers,
-	};
-}
-
-int nv_occupancy(struct rig_kernel *kernel, uint32_t block_threads, uint32_t shared_bytes,
-		 uint32_t *blocks)
-{
-	struct nv_block_needs needs = needs_of(kernel->priv, block_threads, shared_bytes);
-
-	*blocks = nv_resident_blocks(nv_engine_of(kernel->program->device)->chip, &needs);
-	return 0;
-}
-
-static int check_block_shape(const struct nv_kernel *loaded, const uint32_t block[3])
-{
-	const uint32_t *required = loaded->facts.required_block;
-
-	if (!required[0] || !memcmp(required, block, sizeof(loaded->facts.required_block)))
-		return 0;
-	return error_set(-EINVAL, "a block of %s must be %u,%u,%u, not %u,%u,%u",
-			 loaded->facts.name, required[0], required[1], required[2], block[0],
-			 block[1], block[2]);
-}
-
-static void write_bank(struct nv_queue *queue, const struct rig_kernel *kernel,
-		       const struct rig_launch *launch, uint8_t *bank)
-{
-	const struct nv_kernel *loaded = kernel->priv;
-	const struct nv_bank_launch values = {
-		.grid = launch->grid,
-		.block = launch->block,
-		.address = nv_address_of(queue, bank),
-		/* Queues have different addresses, so no two launches of a device share this. */
-		.id = queue->address << 20 | ++queue->launches,
-		.arg_offset = loaded->facts.arg_bank_offset,
-		.static_shared_bytes = loaded->static_shared_bytes,
-		.dynamic_shared_bytes = launch->shared_bytes,
-	};
-
-	memcpy(bank, loaded->bank, loaded->bank_bytes);
-	nv_bank_write_launch(queue->engine->chip->bank, &values, bank);
-	kernel_pack_args(kernel, launch->args, bank + values.arg_offset);
-}
-
-static void write_descriptor(const struct nv_queue *queue, const struct nv_kernel *loaded,
-			     const struct rig_launch *launch, uint32_t *qmd)
-{
-	const struct nv_chip *chip = queue->engine->chip;
-	const uint32_t *block = launch->block;
-	const struct nv_block_needs needs =
-		needs_of(loaded, block[0] * block[1] * block[2], launch->shared_bytes);
-	const struct nv_qmd_launch values = {
-		.grid = launch->grid,
-		.block = block,
-		.shared_bytes = needs.shared_bytes,
-		.least_shared_kib = nv_shared_step_kib(chip, needs.shared_bytes),
-		.best_shared_kib = nv_shared_step_kib(chip, nv_resident_blocks(chip, &needs) *
-								    needs.shared_bytes),
-		.bank_address = nv_address_of(queue, qmd) + BANK_OFFSET,
-		.release_address = NV_QUEUE_ADDRESS(queue, sequence),
-		.release_value = queue->sequence + 1,
-	};
-	uint32_t disabled[NV_QMD_MASK_WORDS];
-
-	memcpy(qmd, loaded->qmd, sizeof(loaded->qmd));
-	nv_qmd_write_launch(chip->qmd, &values, qmd);
-	if (nv_mask_disabled(queue->engine, &launch->units, disabled))
-		nv_qmd_write_mask(chip->qmd, disabled, qmd);
-	else if (queue->has_mask && !launch->units.words)
-		nv_qmd_write_mask(chip->qmd, queue->disabled_tpcs, qmd);
-}
-
-static uint32_t *write_commands(struct nv_queue *queue, uint64_t qmd_address, uint32_t *at)
-{
-	uint64_t epoch = atomic_load_explicit(&queue->engine->code_epoch, memory_order_relaxed);
-	uint32_t caches = NV_CACHE_GLOBAL_DATA | NV_CACHE_CONSTANT;
-
-	at = nv_begin(queue, at);
-	if (queue->has_wrapped) {
-		queue->has_wrapped = false;
-		at = nv_encode_forget_launches(at);
-	}
-	if (queue->code_epoch != epoch) {
-		queue->code_epoch = epoch;
-		caches |= NV_CACHE_INSTRUCTION;
-	}
-	return nv_encode_launch(at, qmd_address, caches);
-}
-
-int nv_launch(struct rig_queue *user, struct rig_kernel *kernel, const struct rig_launch *launch)
-{
-	const struct nv_kernel *loaded = kernel->priv;
-	struct nv_queue *queue = user->priv;
-	uint32_t *commands;
-	void *space;
-	int err = check_block_shape(loaded, launch->block) ?:
-			  nv_reserve(queue, BANK_OFFSET + loaded->bank_bytes, &space);
-
-	if (err)
-		return err;
-	commands = (uint32_t *)((uint8_t *)space + COMMANDS_OFFSET);
-	write_descriptor(queue, loaded, launch, space);
-	write_bank(queue, kernel, launch, (uint8_t *)space + BANK_OFFSET);
-	nv_submit(queue, NV_LANE_COMPUTE, commands,
-		  write_commands(queue, nv_address_of(queue, space), commands));
-	return 0;
 }

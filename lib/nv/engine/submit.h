@@ -12,13 +12,19 @@
 #include "core/util.h"
 #include "nv/engine/engine.h"
 
-/* Each of the core's commands takes one entry, and fewer than this many are outstanding. */
-#define NV_RING_ENTRIES TIMELINE_SLOTS
-
 #define NV_SPACE_BYTES	 (3 << 20)
 #define NV_SPACE_GRANULE 256
 /* The most that one submission takes. */
 #define NV_SUBMISSION_BYTES_MAX (NV_BANK_BYTES_MAX + 1024)
+
+/*
+ * Fewer than TIMELINE_SLOTS submissions are outstanding, and most take one entry of a ring. One
+ * that takes more reserves this much space for each further entry, so waiting for space is enough.
+ */
+#define NV_BYTES_PER_EXTRA_ENTRY 1024
+#define NV_RING_ENTRIES		 (TIMELINE_SLOTS + NV_SPACE_BYTES / NV_BYTES_PER_EXTRA_ENTRY)
+
+_Static_assert(!(NV_RING_ENTRIES & (NV_RING_ENTRIES - 1)), "a ring must be a power of two");
 
 /* So the oldest space in use always comes free at a point that has been submitted. */
 _Static_assert((UNSIGNALLED_MAX + 4) * NV_SUBMISSION_BYTES_MAX <= NV_SPACE_BYTES,
@@ -79,18 +85,51 @@ static inline uint32_t *nv_end(const struct nv_queue *queue, uint32_t *at)
 				   NV_SEM_RELEASE);
 }
 
-static inline void nv_submit(struct nv_queue *queue, enum nv_lane_kind kind, const uint32_t *start,
-			     const uint32_t *end)
+/* Before a launch, for what has changed behind the caches since the queue's last one. */
+static inline uint32_t *nv_encode_stale_caches(struct nv_queue *queue, uint32_t *at)
 {
-	struct nv_lane *lane = &queue->lanes[kind];
+	uint64_t epoch = atomic_load_explicit(&queue->engine->code_epoch, memory_order_relaxed);
 
-	lane->ring[lane->put] = nv_ring_entry(nv_address_of(queue, start), end - start);
+	if (queue->reuses_descriptors) {
+		queue->reuses_descriptors = false;
+		at = nv_encode_forget_launches(at);
+	}
+	if (queue->code_epoch != epoch) {
+		queue->code_epoch = epoch;
+		at = nv_encode_invalidate(at, NV_CACHE_INSTRUCTION);
+	}
+	return at;
+}
+
+static inline void nv_push(struct nv_lane *lane, uint64_t entry)
+{
+	lane->ring[lane->put] = entry;
 	lane->put = (lane->put + 1) % NV_RING_ENTRIES;
-	queue->sequence++;
+}
+
+static inline void nv_push_commands(struct nv_queue *queue, enum nv_lane_kind kind,
+				    const uint32_t *start, const uint32_t *end)
+{
+	nv_push(&queue->lanes[kind], nv_ring_entry(nv_address_of(queue, start), end - start));
+}
+
+static inline void nv_ring(const struct nv_queue *queue, enum nv_lane_kind kind)
+{
+	const struct nv_lane *lane = &queue->lanes[kind];
+
 	barrier_write();
 	shared_write32((char *)lane->channel.userd + NV_USERD_GP_PUT, lane->put);
 	barrier_write();
 	shared_write32(queue->engine->card->doorbell, lane->channel.token);
+}
+
+/* The commands have the next sequence number written. */
+static inline void nv_submit(struct nv_queue *queue, enum nv_lane_kind kind, const uint32_t *start,
+			     const uint32_t *end)
+{
+	nv_push_commands(queue, kind, start, end);
+	queue->sequence++;
+	nv_ring(queue, kind);
 }
 
 #endif

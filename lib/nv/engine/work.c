@@ -18,7 +18,7 @@ int nv_make_room(struct nv_queue *queue, uint32_t bytes)
 	if (queue->head_offset + bytes > NV_SPACE_BYTES) {
 		queue->head += NV_SPACE_BYTES - queue->head_offset;
 		queue->head_offset = 0;
-		queue->has_wrapped = true;
+		queue->reuses_descriptors = true;
 	}
 	for (;;) {
 		uint64_t reached = user->reached;
@@ -43,14 +43,17 @@ static int reserve_words(struct nv_queue *queue, size_t words, uint32_t **start)
 	return err;
 }
 
+int nv_check_transfer(uint64_t bytes)
+{
+	return bytes > TRANSFER_BYTES_MAX ?
+		       error_set(-EINVAL, "a copy or a fill has at most 1 TiB") :
+		       0;
+}
+
 static int reserve_transfer(struct nv_queue *queue, uint64_t bytes, uint32_t **start)
 {
-	if (bytes > TRANSFER_BYTES_MAX)
-		return error_set(-EINVAL, "a copy or a fill has at most 1 TiB");
-	return reserve_words(queue,
-			     NV_SEMAPHORE_WORDS + (divide_up(bytes, NV_TRANSFER_BYTES_MAX) + 1) *
-							  NV_TRANSFER_WORDS,
-			     start);
+	return nv_check_transfer(bytes) ?:
+		       reserve_words(queue, NV_SEMAPHORE_WORDS + nv_transfer_words(bytes), start);
 }
 
 static void submit_transfer(struct nv_queue *queue, const uint32_t *start, uint32_t *at)
@@ -59,7 +62,7 @@ static void submit_transfer(struct nv_queue *queue, const uint32_t *start, uint3
 	nv_submit(queue, NV_LANE_COPY, start, at);
 }
 
-static int reach(struct nv_engine *engine, const struct rig_buffer *buffer)
+int nv_reach(struct nv_engine *engine, const struct rig_buffer *buffer)
 {
 	const struct nv_piece *piece = buffer->priv;
 
@@ -71,7 +74,7 @@ int nv_copy(struct rig_queue *user, struct rig_buffer *to, size_t to_offset,
 {
 	struct nv_queue *queue = user->priv;
 	uint32_t *start;
-	int err = reach(queue->engine, to) ?: reach(queue->engine, from);
+	int err = nv_reach(queue->engine, to) ?: nv_reach(queue->engine, from);
 
 	if (!err)
 		err = reserve_transfer(queue, bytes, &start);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "nv/formats/methods.h"
+#include <string.h>
+
 #include "core/util.h"
 #include "nv/formats/bank.h"
+#include "nv/formats/methods.h"
 
 #define NV_SEM_RELEASE_WFI (1u << 20)
 
@@ -11,6 +13,18 @@
 #define NVC6C0_SET_SHADER_LOCAL_MEMORY_WINDOW_A	       0x07b0
 
 #define ALL_SMS 0xff
+
+#define NVC6C0_LINE_LENGTH_IN	0x0180
+#define NVC6C0_LAUNCH_DMA	0x01b0
+#define NVC6C0_LOAD_INLINE_DATA 0x01b4
+
+/* NVC6C0_LAUNCH_DMA */
+#define INLINE_PITCH_LAYOUT 1
+#define INLINE_FLUSH	    (1u << 4)
+
+#define NON_INCREMENTING (2u << 29) /* added to a header, it sends every word to one method */
+
+#define NV_TRANSFER_BYTES_MAX (UINT64_C(1) << 31)
 
 #define NVC6B5_SET_SEMAPHORE_A	 0x0240
 #define NVC6B5_LAUNCH_DMA	 0x0300
@@ -62,6 +76,32 @@ uint32_t *nv_encode_context(uint32_t *at, uint64_t local_address, uint64_t bytes
 uint32_t *nv_encode_release_when_idle(uint32_t *at, uint64_t address, uint32_t value)
 {
 	return nv_encode_semaphore(at, address, value, NV_SEM_RELEASE | NV_SEM_RELEASE_WFI);
+}
+
+size_t nv_write_words(uint32_t bytes)
+{
+	return 8 + divide_up(bytes, sizeof(uint32_t));
+}
+
+uint32_t *nv_encode_write(uint32_t *at, uint64_t to, const void *data, uint32_t bytes)
+{
+	const enum nv_subchannel compute = NV_SUBCHANNEL_COMPUTE;
+	uint32_t words = divide_up(bytes, sizeof(*at));
+
+	*at++ = nv_method_header(compute, NVC6C0_LINE_LENGTH_IN, 4);
+	*at++ = bytes;
+	*at++ = 1;
+	at = put_address(at, to);
+	at = nv_encode_method(at, compute, NVC6C0_LAUNCH_DMA, INLINE_PITCH_LAYOUT | INLINE_FLUSH);
+	*at++ = nv_method_header(compute, NVC6C0_LOAD_INLINE_DATA, words) + NON_INCREMENTING;
+	at[words - 1] = 0;
+	memcpy(at, data, bytes);
+	return at + words;
+}
+
+size_t nv_transfer_words(uint64_t bytes)
+{
+	return 9 * (divide_up(bytes, NV_TRANSFER_BYTES_MAX) + 1);
 }
 
 static uint32_t *encode_line(uint32_t *at, uint32_t length, uint32_t flags)

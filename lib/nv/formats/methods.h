@@ -7,7 +7,7 @@
 #ifndef RIG_NV_FORMATS_METHODS_H
 #define RIG_NV_FORMATS_METHODS_H
 
-#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Commands, launch descriptors and the semaphores of the host engine lie below this address. */
@@ -27,6 +27,7 @@ enum nv_subchannel {
 #define NVC56F_SEM_ADDR_LO	   0x5c
 
 /* NVC56F_SEM_EXECUTE */
+#define NV_SEM_ACQUIRE	    0
 #define NV_SEM_RELEASE	    1
 #define NV_SEM_ACQ_CIRC_GEQ 3
 #define NV_SEM_SWITCH_TSG   (1u << 12)
@@ -52,9 +53,9 @@ struct nv_stamped_semaphore {
 /* The most words that the encoders write. */
 #define NV_SEMAPHORE_WORDS 6
 #define NV_CONTEXT_WORDS   13
-#define NV_TRANSFER_WORDS  10 /* for each NV_TRANSFER_BYTES_MAX, and once more */
+#define NV_LAUNCH_WORDS	   6
 
-#define NV_TRANSFER_BYTES_MAX (UINT64_C(1) << 31)
+#define NV_ENTRY_WORDS_MAX ((1u << 21) - 1)
 
 /* An entry of a channel's ring. */
 static inline uint64_t nv_ring_entry(uint64_t address, uint32_t words)
@@ -96,11 +97,18 @@ static inline uint32_t *nv_encode_forget_launches(uint32_t *at)
 	return nv_encode_method(at, NV_SUBCHANNEL_COMPUTE, NVC6C0_INVALIDATE_SKED_CACHES, 0);
 }
 
-/* Invalidates the NV_CACHE_* in @caches, and starts a launch. It does not wait for earlier ones. */
-static inline uint32_t *nv_encode_launch(uint32_t *at, uint64_t qmd_address, uint32_t caches)
+/* @caches is made of NV_CACHE_*. */
+static inline uint32_t *nv_encode_invalidate(uint32_t *at, uint32_t caches)
 {
-	at = nv_encode_method(at, NV_SUBCHANNEL_COMPUTE, NVC6C0_INVALIDATE_SHADER_CACHES_NO_WFI,
-			      caches);
+	return nv_encode_method(at, NV_SUBCHANNEL_COMPUTE, NVC6C0_INVALIDATE_SHADER_CACHES_NO_WFI,
+				caches);
+}
+
+/* Invalidates the caches of data and constants, and starts a launch. It does not wait for earlier
+ * ones. */
+static inline uint32_t *nv_encode_launch(uint32_t *at, uint64_t qmd_address)
+{
+	at = nv_encode_invalidate(at, NV_CACHE_GLOBAL_DATA | NV_CACHE_CONSTANT);
 	at = nv_encode_method(at, NV_SUBCHANNEL_COMPUTE, NVC6C0_SEND_PCAS_A, qmd_address >> 8);
 	return nv_encode_method(at, NV_SUBCHANNEL_COMPUTE, NVC6C0_SEND_SIGNALING_PCAS2_B,
 				NV_PCAS_INVALIDATE_COPY_SCHEDULE);
@@ -111,6 +119,13 @@ uint32_t *nv_encode_context(uint32_t *at, uint64_t local_address, uint64_t bytes
 
 /* Waits for the channel's last engine to be idle, and then writes a 32-bit semaphore. */
 uint32_t *nv_encode_release_when_idle(uint32_t *at, uint64_t address, uint32_t value);
+
+/* The compute engine writes fewer than 32 KiB from among the commands, before later launches. */
+uint32_t *nv_encode_write(uint32_t *at, uint64_t to, const void *data, uint32_t bytes);
+size_t nv_write_words(uint32_t bytes);
+
+/* The most that a copy or a fill takes, with its release. */
+size_t nv_transfer_words(uint64_t bytes);
 
 uint32_t *nv_encode_copy(uint32_t *at, uint64_t to, uint64_t from, uint64_t bytes);
 

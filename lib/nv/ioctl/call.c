@@ -27,20 +27,23 @@ static const char *remedy_for(const char *path, int number)
 	return "; make it with nvidia-modprobe, or give it to the container";
 }
 
-int nv_open_node(const char *path, int *fd)
+static int refuse_node(const char *path, int number)
 {
-	int number;
-
-	for (int tries = 0; tries < RETRIES_MAX; tries++) {
-		*fd = open(path, O_RDWR | O_CLOEXEC);
-		if (*fd >= 0)
-			return 0;
-		if (errno != EINTR)
-			break;
-	}
-	number = errno;
 	return error_set(number == ENODEV ? -ENXIO : -number, "cannot open %s: %s%s", path,
 			 strerror(number), remedy_for(path, number));
+}
+
+int nv_check_node(const char *path)
+{
+	return access(path, R_OK | W_OK) ? refuse_node(path, errno) : 0;
+}
+
+int nv_open_node(const char *path, int *fd)
+{
+	for (int tries = 1; (*fd = open(path, O_RDWR | O_CLOEXEC)) < 0; tries++)
+		if (errno != EINTR || tries == RETRIES_MAX)
+			return refuse_node(path, errno);
+	return 0;
 }
 
 int nv_open_gpu_node(const struct nv_driver *driver, int *fd)

@@ -51,6 +51,8 @@ extern const struct nv_rm_ops nv_driver_rm_ops;
 
 /* The message says what to do if the node is missing or closed to the caller. */
 int nv_open_node(const char *path, int *fd);
+/* The same refusal, without opening it. */
+int nv_check_node(const char *path);
 /* The GPU's node, tied to the control file. */
 int nv_open_gpu_node(const struct nv_driver *driver, int *fd);
 /* Takes -1, and leaves that. */

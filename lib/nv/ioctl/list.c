@@ -126,7 +126,7 @@ int nv_driver_list(struct rig_list *list)
 	struct listing listing = { .list = list, .machine = list_machine(list) };
 	int err = read_version(&listing);
 
-	if (!err && sysfs_exists(listing.machine, GPUS_FOLDER))
+	if (sysfs_exists(listing.machine, GPUS_FOLDER))
 		err = sysfs_visit(listing.machine, list_one, &listing, GPUS_FOLDER);
 	if (err || listing.listed)
 		return err;

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "core/bus.h"
+#include "core/sysfs.h"
 #include "core/util.h"
 #include "core/uuid.h"
 #include "nv/ioctl/driver.h"
@@ -39,6 +40,9 @@ static int choose_layout(const char *installed, const struct nv_layout **layout)
 	*layout = nv_version_parse(installed, &version) ? nv_layout_of(version) : NULL;
 	if (*layout)
 		return 0;
+	if (!version.release)
+		return error_set(
+			-EIO, "the driver's version is unknown; name its release with " OVERRIDE);
 	if (version.release < NV_RELEASE_OLDEST)
 		return error_set(
 			-EOPNOTSUPP,
@@ -286,4 +290,14 @@ static int open_device(struct rig_device *device, const struct rig_open_options 
 	return err;
 }
 
-const struct path nv_ioctl_path = { .list = nv_driver_list, .open = open_device };
+static int probe(const struct machine *machine, const struct gpu *gpu)
+{
+	const struct nv_layout *layout;
+	int err = choose_layout(gpu->info.driver_version, &layout);
+
+	if (err || !machine_is_live(machine))
+		return err;
+	return nv_check_node(NV_CONTROL_NODE) ?: nv_check_node(NV_UVM_NODE);
+}
+
+const struct path nv_ioctl_path = { .list = nv_driver_list, .open = open_device, .probe = probe };

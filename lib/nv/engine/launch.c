@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+/* Launches, and how many of their blocks fit on an SM. */
+#include <string.h>
+
+#include "nv/engine/submit.h"
+#include "nv/formats/bank.h"
+
+static struct nv_block_needs needs_of(const struct nv_kernel *loaded, uint32_t threads,
+				      uint32_t dynamic_shared_bytes)
+{
+	return (struct nv_block_needs){
+		.threads = threads,
+		.resident_warps = loaded->resident_warps,
+		.shared_bytes =
+			nv_block_shared_bytes(loaded->static_shared_bytes + dynamic_shared_bytes),
+		.barriers = loaded->facts.barriers,
+	};
+}
+
+int nv_occupancy(struct rig_kernel *kernel, uint32_t block_threads, uint32_t shared_bytes,
+		 uint32_t *blocks)
+{
+	struct nv_block_needs needs = needs_of(kernel->priv, block_threads, shared_bytes);
+
+	*blocks = nv_resident_blocks(nv_engine_of(kernel->program->device)->chip, &needs);
+	return 0;
+}
+
+int nv_check_block_shape(const struct rig_kernel *kernel, const uint32_t block[3])
+{
+	const struct nv_kernel *loaded = kernel->priv;
+	const uint32_t *required = loaded->facts.required_block;
+
+	if (!required[0] || !memcmp(required, block, sizeof(loaded->facts.required_block)))
+		return 0;
+	return error_set(-EINVAL, "a block of %s must be %u,%u,%u, not %u,%u,%u", kernel->info.name,
+			 required[0], required[1], required[2], block[0], block[1], block[2]);
+}
+
+static void write_bank(const struct nv_chip *chip, const struct rig_kernel *kernel,
+		       const struct rig_launch *launch, const struct nv_launch_place *place)
+{
+	uint8_t *bank = (uint8_t *)place->host + NV_BANK_OFFSET;
+	const struct nv_kernel *loaded = kernel->priv;
+	const struct nv_bank_launch values = {
+		.grid = launch->grid,
+		.block = launch->block,
+		.address = place->address + NV_BANK_OFFSET,
+		/* No other launch that may be running releases this value there. */
+		.id = place->release_address / NV_HUGE_PAGE_BYTES << 32 | place->release_value,
+		.arg_offset = loaded->facts.arg_bank_offset,
+		.static_shared_bytes = loaded->static_shared_bytes,
+		.dynamic_shared_bytes = launch->shared_bytes,
+	};
+
+	memcpy(bank, loaded->bank, loaded->bank_bytes);
+	nv_bank_write_launch(chip->bank, &values, bank);
+	kernel_pack_args(kernel, launch->args, bank + values.arg_offset);
+}
+
+static void write_descriptor(const struct nv_queue *queue, const struct nv_kernel *loaded,
+			     const struct rig_launch *launch, const struct nv_launch_place *place)
+{
+	const struct nv_chip *chip = queue->engine->chip;
+	const uint32_t *block = launch->block;
+	const struct nv_block_needs needs =
+		needs_of(loaded, block[0] * block[1] * block[2], launch->shared_bytes);
+	const struct nv_qmd_launch values = {
+		.grid = launch->grid,
+		.block = block,
+		.shared_bytes = needs.shared_bytes,
+		.least_shared_kib = nv_shared_step_kib(chip, needs.shared_bytes),
+		.best_shared_kib = nv_shared_step_kib(chip, nv_resident_blocks(chip, &needs) *
+								    needs.shared_bytes),
+		.bank_address = place->address + NV_BANK_OFFSET,
+		.release_address = place->release_address,
+		.release_value = place->release_value,
+	};
+	uint32_t disabled[NV_QMD_MASK_WORDS], *qmd = place->host;
+
+	memcpy(qmd, loaded->qmd, sizeof(loaded->qmd));
+	nv_qmd_write_launch(chip->qmd, &values, qmd);
+	if (!launch->units.words) {
+		if (queue->has_mask)
+			nv_qmd_write_mask(chip->qmd, queue->disabled_tpcs, qmd);
+	} else if (nv_mask_disabled(queue->engine, &launch->units, disabled)) {
+		nv_qmd_write_mask(chip->qmd, disabled, qmd);
+	}
+}
+
+void nv_write_launch(const struct nv_queue *queue, const struct rig_kernel *kernel,
+		     const struct rig_launch *launch, const struct nv_launch_place *place)
+{
+	write_descriptor(queue, kernel->priv, launch, place);
+	write_bank(queue->engine->chip, kernel, launch, place);
+}
+
+int nv_launch(struct rig_queue *user, struct rig_kernel *kernel, const struct rig_launch *launch)
+{
+	struct nv_queue *queue = user->priv;
+	struct nv_launch_place place;
+	uint32_t *commands, *at;
+	int err = nv_check_block_shape(kernel, launch->block) ?:
+			  nv_reserve(queue, nv_launch_bytes(kernel), &place.host);
+
+	if (err)
+		return err;
+	place.address = nv_address_of(queue, place.host);
+	place.release_address = NV_QUEUE_ADDRESS(queue, sequence);
+	place.release_value = queue->sequence + 1;
+	nv_write_launch(queue, kernel, launch, &place);
+
+	commands = (uint32_t *)place.host + NV_QMD_WORDS_MAX;
+	at = nv_encode_stale_caches(queue, nv_begin(queue, commands));
+	nv_submit(queue, NV_LANE_COMPUTE, commands, nv_encode_launch(at, place.address));
+	return 0;
+}
