@@ -3,7 +3,7 @@
 # same sanitizers; only client loads it as a program would.
 
 SIM_CUDA_TESTS := $(addprefix $(BUILD)/selftests/sim-cuda/,arithmetic programs interpreter \
-	contexts streams memory modules)
+	contexts streams memory modules graphs)
 
 $(OBJ)/selftests/sim-cuda/%: DIR_FLAGS = -Iselftests/sim -isystem $(RIG_CACHE)/kernel-tools \
 	-Wno-missing-prototypes -ffp-contract=off -frounding-math

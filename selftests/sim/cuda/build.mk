@@ -6,12 +6,14 @@ SIM_CUDA_OBJECTS := $(call objects,$(wildcard selftests/sim/cuda/*.c selftests/s
 SIM_CUDA_LIBS = $(call pkg_config,--libs,libelf libzstd liblz4) -lm
 
 SIM_CUDA_VERSIONS := 8000 9020 10000 10010 11000 11040
-SIM_CUDA_LACKS_11000 := cuDeviceGetUuid_v2;
+SIM_CUDA_LACKS_11000 := cuDeviceGetUuid_v2; cuGraphInstantiateWithFlags;
 SIM_CUDA_LACKS_10010 := $(SIM_CUDA_LACKS_11000) cuDevicePrimaryCtxRelease_v2; \
-	cuDevicePrimaryCtxSetFlags_v2;
+	cuDevicePrimaryCtxSetFlags_v2; cuGraphInstantiate_v2; cuGraphExecMemcpyNodeSetParams;
 SIM_CUDA_LACKS_10000 := $(SIM_CUDA_LACKS_10010) cuStreamBeginCapture_v2; \
-	cuThreadExchangeStreamCaptureMode;
-SIM_CUDA_LACKS_9020 := $(SIM_CUDA_LACKS_10000) cuLaunchHostFunc; cuStreamEndCapture;
+	cuThreadExchangeStreamCaptureMode; cuGraphExecKernelNodeSetParams;
+SIM_CUDA_LACKS_9020 := $(SIM_CUDA_LACKS_10000) cuLaunchHostFunc; cuStreamEndCapture; \
+	cuGraphCreate; cuGraphDestroy; cuGraphAddKernelNode; cuGraphAddMemcpyNode; \
+	cuGraphInstantiate; cuGraphLaunch; cuGraphExecDestroy;
 SIM_CUDA_LACKS_8000 := $(SIM_CUDA_LACKS_9020) cuDeviceGetUuid;
 
 # Its threads outlive a dlclose().

@@ -85,7 +85,8 @@ static void finish_transfer(struct work *work)
 
 static void submit_transfer(struct stream *stream, struct transfer *transfer)
 {
-	transfer->work.run = transfer->pattern_size ? run_fill : run_copy;
+	if (!settings()->retires_only)
+		transfer->work.run = transfer->pattern_size ? run_fill : run_copy;
 	transfer->work.finish = finish_transfer;
 	memory_hold(transfer->to.memory);
 	memory_hold(transfer->from.memory);
@@ -127,6 +128,23 @@ static CUresult copy(struct call *call, uint64_t target, enum side target_side, 
 	if (blocks)
 		work_wait(&transfer->work);
 	return call->context->error;
+}
+
+CUresult submit_graph_copy(uint64_t target, uint64_t origin, size_t size, struct stream *stream)
+{
+	struct transfer transfer = { .size = size };
+
+	TRY(find_place(&transfer.to, target, size, ANYWHERE));
+	TRY(find_place(&transfer.from, origin, size, ANYWHERE));
+	if (!transfer.to.memory || !transfer.from.memory)
+		return complain(CUDA_ERROR_INVALID_VALUE,
+				"pageable memory in a graph is not simulated");
+	REQUIRE(!transfer.to.memory->read_only);
+	if (target - origin < size || origin - target < size)
+		return complain(CUDA_ERROR_INVALID_VALUE, "the two ranges overlap");
+	if (stream)
+		submit_transfer(stream, duplicate(&transfer, sizeof(transfer)));
+	return CUDA_SUCCESS;
 }
 
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream handle)

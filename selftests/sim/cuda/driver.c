@@ -43,6 +43,7 @@ static void read_settings(void)
 		.init_result = number("RIG_SIM_CUDA_INIT"),
 		.memory_bytes = number("RIG_SIM_MEMORY"),
 		.launches_block = number("CUDA_LAUNCH_BLOCKING"),
+		.retires_only = number("RIG_SIM_RETIRE_ONLY"),
 		.no_peers = number("RIG_SIM_NO_PEERS"),
 		.leaks_fail = number("RIG_SIM_LEAKS"),
 		.verbose = number("RIG_SIM_VERBOSE"),

@@ -53,7 +53,7 @@ struct settings {
 	int version;
 	CUresult init_result;
 	uint64_t memory_bytes;
-	bool launches_block, no_peers, leaks_fail, verbose;
+	bool launches_block, retires_only, no_peers, leaks_fail, verbose;
 };
 
 const struct settings *settings(void);
@@ -101,6 +101,9 @@ enum kind {
 	FUNCTION,
 	LINK,
 	TEXTURE,
+	GRAPH,
+	GRAPH_NODE,
+	GRAPH_EXEC,
 	MEMORY
 };
 
@@ -200,6 +203,22 @@ void work_wait(struct work *work);
 void stream_wait(struct stream *stream);
 void context_wait(struct context *context);
 bool context_is_busy(const struct context *context);
+
+/* launch.c and copy.c, for graph.c */
+
+/* A launch that has passed its checks, with its own copy of the arguments. */
+struct kernel_call {
+	CUfunction function;
+	uint32_t grid[3], block[3], dynamic_shared, size;
+	uint8_t arguments[];
+};
+
+CUresult record_kernel(const struct call *call, const CUDA_KERNEL_NODE_PARAMS_v1 *from,
+		       struct kernel_call **recorded);
+CUresult submit_kernel(const struct call *call, const struct kernel_call *kernel,
+		       struct stream *stream);
+/* It never blocks, and so takes no pageable memory. With no @stream it only checks. */
+CUresult submit_graph_copy(uint64_t target, uint64_t origin, size_t size, struct stream *stream);
 
 /* capture.c */
 

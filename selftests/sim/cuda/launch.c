@@ -232,36 +232,70 @@ static void describe(struct launch *launch, const struct function *function,
 	fill_constants(launch, layout_of(function), dynamic_shared);
 }
 
+CUresult record_kernel(const struct call *call, const CUDA_KERNEL_NODE_PARAMS_v1 *from,
+		       struct kernel_call **recorded)
+{
+	struct sass_launch shape = { .grid = { from->gridDimX, from->gridDimY, from->gridDimZ },
+				     .block = { from->blockDimX, from->blockDimY,
+						from->blockDimZ } };
+	struct function *function;
+	struct kernel_call *kernel;
+	CUresult result;
+
+	TRY(find_function(call, from->func, &function));
+	TRY(check_shape(function, &shape, from->sharedMemBytes));
+	kernel = allocate(sizeof(*kernel) + function->parameter_bytes);
+	kernel->function = from->func;
+	memcpy(kernel->grid, shape.grid, sizeof(shape.grid));
+	memcpy(kernel->block, shape.block, sizeof(shape.block));
+	kernel->dynamic_shared = from->sharedMemBytes;
+	kernel->size = function->parameter_bytes;
+	result = copy_arguments(function, from->kernelParams, from->extra, kernel->arguments);
+	if (result)
+		free(kernel);
+	else
+		*recorded = kernel;
+	return result;
+}
+
+CUresult submit_kernel(const struct call *call, const struct kernel_call *kernel,
+		       struct stream *stream)
+{
+	struct function *function;
+	struct launch *launch;
+
+	TRY(find_function(call, kernel->function, &function));
+	launch = allocate(sizeof(*launch) + MAX(function->banks[0].size, layout_of(function)->end));
+	memcpy(launch->constants + function->parameter_start, kernel->arguments, kernel->size);
+	memcpy(launch->shape.grid, kernel->grid, sizeof(kernel->grid));
+	memcpy(launch->shape.block, kernel->block, sizeof(kernel->block));
+	launch->work = (struct work){ .run = settings()->retires_only ? NULL : run_kernel,
+				      .finish = finish_launch };
+	launch->context = call->context;
+	launch->code = memory_hold(function->module->memory);
+	describe(launch, function, kernel->dynamic_shared);
+	submit(stream, &launch->work);
+	return CUDA_SUCCESS;
+}
+
 CUresult cuLaunchKernel(CUfunction handle, unsigned int grid_x, unsigned int grid_y,
 			unsigned int grid_z, unsigned int block_x, unsigned int block_y,
 			unsigned int block_z, unsigned int dynamic_shared, CUstream queue,
 			void **parameters, void **extra)
 {
-	struct sass_launch shape = { .grid = { grid_x, grid_y, grid_z },
-				     .block = { block_x, block_y, block_z } };
-	struct function *function;
+	const CUDA_KERNEL_NODE_PARAMS_v1 asked = { handle,     grid_x,	grid_y,	 grid_z,
+						   block_x,    block_y, block_z, dynamic_shared,
+						   parameters, extra };
+	struct kernel_call *kernel;
 	struct stream *stream;
-	struct launch *launch;
 	CUresult result;
 
 	ENTER_CURRENT();
-	TRY(find_function(&call, handle, &function));
 	TRY(find_stream(&call, queue, &stream));
-	TRY(check_shape(function, &shape, dynamic_shared));
-	launch = allocate(sizeof(*launch) + MAX(function->banks[0].size, layout_of(function)->end));
-	result = copy_arguments(function, parameters, extra,
-				launch->constants + function->parameter_start);
-	if (result) {
-		free(launch);
-		return result;
-	}
-	launch->work = (struct work){ .run = run_kernel, .finish = finish_launch };
-	launch->shape = shape;
-	launch->context = call.context;
-	launch->code = memory_hold(function->module->memory);
-	describe(launch, function, dynamic_shared);
-	submit(stream, &launch->work);
-	if (settings()->launches_block)
-		work_wait(&launch->work);
-	return call.context->error;
+	TRY(record_kernel(&call, &asked, &kernel));
+	result = submit_kernel(&call, kernel, stream);
+	free(kernel);
+	if (!result && settings()->launches_block)
+		work_wait(stream->last);
+	return result ?: call.context->error;
 }

@@ -6,11 +6,12 @@
 #include "cuda/driver.h"
 
 /* A handle is a serial number above its kind. It fits 32 bits, as a texture's must. */
-#define KIND_BITS    3
+#define KIND_BITS    4
 #define FIRST_SERIAL 0x100
 
-static const char *const kind_names[] = { "context",  "stream", "event",   "module",
-					  "function", "linker", "texture", "allocation" };
+static const char *const kind_names[] = { "context",	"stream",	    "event",	 "module",
+					  "function",	"linker",	    "texture",	 "graph",
+					  "graph node", "executable graph", "allocation" };
 
 static TAILQ_HEAD(object_list, object) objects = TAILQ_HEAD_INITIALIZER(objects);
 static void *by_handle;
@@ -93,7 +94,8 @@ void complain_of_leaks(const struct context *only)
 
 		if (object->internal || (only && (context != only || object->kind == CONTEXT)))
 			continue;
-		if (!context_is_busy(context) && (!context->error || object->kind == CONTEXT))
+		if (!context ||
+		    (!context_is_busy(context) && (!context->error || object->kind == CONTEXT)))
 			complain(CUDA_SUCCESS, "%s %#" PRIx64 " was leaked",
 				 kind_names[object->kind], object->handle);
 	}

@@ -169,7 +169,7 @@ void submit(struct stream *stream, struct work *work)
 	if (capture_of(stream))
 		complain(CUDA_SUCCESS, "only empty captures are simulated");
 	await_implicitly(work_hold(work), stream);
-	work->time = nanoseconds() + LATENCY_NANOSECONDS;
+	work->time = nanoseconds() + (settings()->retires_only ? 0 : LATENCY_NANOSECONDS);
 	STAILQ_INSERT_TAIL(&stream->queue, work, link);
 	stream->last = work;
 	if (!stream->has_thread)
