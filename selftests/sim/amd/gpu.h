@@ -218,6 +218,9 @@ void gpu_map_array(struct unit *unit, const struct reg *regs, size_t count, unsi
 /* Once every part has mapped its own. */
 void gpu_sort_map(struct gpu *gpu);
 bool gpu_is_mapped(const struct gpu *gpu, uint64_t address);
+/* For tests: of the @nth register with that name, by address. All ones if there is none. */
+uint64_t gpu_address_of(const struct gpu *gpu, const struct part *part, unsigned int instance,
+			const char *name, unsigned int nth);
 void gpu_clear_settings(struct gpu *gpu);
 
 /* An access from the host, direct or through an index register. */
@@ -230,6 +233,7 @@ bool gpu_packet_access(struct gpu *gpu, uint64_t address, uint32_t *value, bool 
 
 enum settings {
 	SETTINGS_NBIF,
+	SETTINGS_DF,
 	SETTINGS_HDP,
 	SETTINGS_IH,
 	SETTINGS_MM_HUB,

@@ -133,6 +133,17 @@ bool gpu_is_mapped(const struct gpu *gpu, uint64_t address)
 	return find(gpu, address);
 }
 
+uint64_t gpu_address_of(const struct gpu *gpu, const struct part *part, unsigned int instance,
+			const char *name, unsigned int nth)
+{
+	for (const struct mapping *at = gpu->map; at < gpu->map + gpu->mapped; at++) {
+		if (at->unit->part == part && at->unit->instance == instance &&
+		    !strcmp(at->reg->name, name) && !nth--)
+			return at->address;
+	}
+	return UINT64_MAX;
+}
+
 void gpu_clear_settings(struct gpu *gpu)
 {
 	for (size_t i = 0; i < gpu->mapped; i++)

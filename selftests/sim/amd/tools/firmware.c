@@ -58,23 +58,23 @@ static uint32_t all_images(const struct file *file)
 	return file->used - HEADER_ROOM;
 }
 
-/* @parts are of enum psp_fw_type, in the real file's order. */
-static void put_system(struct file *file, const char *parts)
+/* @parts are of enum psp_fw_type, in the real file's order. The header's size leaves them out. */
+static void add_system(struct file *file, uint32_t *entry, const char *parts)
 {
 	for (; *parts; parts++) {
 		uint32_t size = 0x900 + 0x120 * *parts;
 
-		put(file, *parts);
-		put(file, 0x7f0000);
-		put(file, add_image(file, size) - HEADER_ROOM);
-		put(file, size);
+		*entry++ = *parts;
+		*entry++ = 0x7f0000;
+		*entry++ = add_image(file, size) - HEADER_ROOM;
+		*entry++ = size;
 	}
 }
 
 static uint32_t sos(struct file *file, const char *parts)
 {
 	put(file, strlen(parts));
-	put_system(file, parts);
+	add_system(file, &file->words[file->fields], parts);
 	return all_images(file);
 }
 
@@ -86,8 +86,8 @@ static uint32_t sos_with_aux(struct file *file, const char *parts)
 
 	put(file, 2 * count);
 	put(file, count);
-	put_system(file, parts);
-	put_system(file, parts);
+	add_system(file, entries, parts);
+	add_system(file, entries + 4 * count, parts);
 	entries[4 * (count + kdb) + 2] = entries[4 * kdb + 2];
 	return all_images(file);
 }
