@@ -2,6 +2,8 @@
 #
 #   make          ./rig.ko, and everything that `make lib` builds
 #   make lib      under $(BUILD): librig.so, librig.a, the rig command and the examples
+#   make install  and uninstall, with PREFIX and DESTDIR; see lib/docs/installing.md
+#   make deb
 #   make clean
 #
 # KDIR names the kernel to build the module for. SANITIZE=address,undefined instruments the
@@ -27,11 +29,12 @@ say = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %-7
 # $(call objects,SOURCES) names the objects of SOURCES, and puts them under `make tidy`.
 objects = $(eval HOST_SOURCES += $(1))$(patsubst %.c,$(OBJ)/%.o,$(1))
 
+RPATH = -Wl,-rpath,'$$ORIGIN'/$(shell realpath -m --relative-to=$(@D) $(BUILD))
+
 # The recipe of a program: its prerequisites, then $(LIBS). It finds librig.so by a relative path.
 define link_program
 @mkdir -p $(@D)
-$(call say,LD)$(LINK) -o $@ $(filter %.o %.a %.so,$^) $(LIBS) \
-	-Wl,-rpath,'$$ORIGIN'/$(shell realpath -m --relative-to=$(@D) $(BUILD))
+$(call say,LD)$(LINK) -o $@ $(filter %.o %.a %.so,$^) $(LIBS) $(RPATH)
 endef
 
 .PHONY: all lib module tidy clean
@@ -39,7 +42,7 @@ endef
 .SECONDARY:
 all: lib module
 
-include lib/build.mk
+include lib/build.mk scripts/packaging/install.mk
 include $(wildcard kmod/build.mk selftests/build.mk)
 
 $(OBJ)/%.o: %.c

@@ -38,4 +38,5 @@ module_init(rig_init);
 module_exit(rig_exit);
 
 MODULE_DESCRIPTION("GPU introspection and user-space driver support");
+MODULE_VERSION("0.1.0");
 MODULE_LICENSE("Dual MIT/GPL");

@@ -15,6 +15,7 @@ LIB_SOURCES := $(filter-out lib/cli/% lib/examples/%,$(wildcard lib/*/*.c lib/*/
 # AMD-PCI reads the discovery table with the module's parser.
 LIB_SOURCES += kmod/amd/discovery.c kmod/amd/chips.c
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
+LINK_NAME := librig.so
 SONAME := librig.so.$(SOVERSION)
 
 $(OBJ)/lib/%: DIR_FLAGS = -Iinclude -Ilib -Wformat=2 -DRIG_VERSION='"$(VERSION)"' $(LIB_CFLAGS)
@@ -47,6 +48,7 @@ $(OBJ)/lib/cli/%: DIR_FLAGS = -Iinclude -Wformat=2 \
 	$(shell $(PKG_CONFIG) --silence-errors --cflags $(CLI_PACKAGES))
 $(OBJ)/lib/cli/main.o: lib/cli
 
+$(BUILD)/rig: private RPATH =
 $(BUILD)/rig: private LIBS = $(LIB_LIBS) $(call pkg_config,--libs,$(CLI_PACKAGES)) -lm
 $(BUILD)/rig: $(call objects,$(wildcard lib/cli/*.c lib/cli/*/*.c)) $(BUILD)/librig.a
 	$(link_program)

@@ -84,7 +84,7 @@ static int run(int argc, char **argv)
 
 const struct command command_inspect = {
 	.name = "inspect",
-	.summary = "show the target, kernels and arguments of compiled GPU code",
+	.summary = "Show the target, kernels and arguments of compiled GPU code",
 	.usage = "[--json] [--target TARGET] FILE",
 	.help = "FILE is a cubin, a fatbin, an AMD code object or an offload bundle.\n"
 		"\n"

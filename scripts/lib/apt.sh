@@ -32,11 +32,11 @@ private_apt() {
 		-o Dir::Etc::Preferences=/dev/null -o Dir::Etc::PreferencesParts=/dev/null \
 		-o Dir::State::Lists="$state/lists" -o Dir::Cache="$state/cache" \
 		-o Acquire::Languages=none -o Acquire::Retries=3 -o Debug::NoLocking=1 \
-		-o APT::Sandbox::User="$(id -un)" "$@"
+		-o APT::Architecture="${APT_ARCH:-amd64}" -o APT::Sandbox::User="$(id -un)" "$@"
 }
 
 # open_private_apt STATE SUITE...: fetches the suites' package lists into the new folder STATE.
-# APT_COMPONENT names another component than main.
+# APT_COMPONENT names another component than main. APT_ARCH, for all of these, is not amd64.
 open_private_apt() {
 	local state=$1 keyring=/usr/share/keyrings/debian-archive-keyring.gpg suite mirror
 	shift
@@ -45,7 +45,7 @@ open_private_apt() {
 	mkdir -p "$state"/{lists,cache/archives}/partial || return
 	for suite; do
 		mirror=$(debian_mirror "$suite") || return
-		echo "deb [arch=amd64 signed-by=$keyring] $mirror $suite ${APT_COMPONENT:-main}"
+		echo "deb [arch=${APT_ARCH:-amd64} signed-by=$keyring] $mirror $suite ${APT_COMPONENT:-main}"
 	done >"$state/sources.list"
 	private_apt "$state" apt-get -qq --error-on=any update || die "cannot list Debian's $*"
 }
