@@ -162,6 +162,6 @@ const struct command command_list = {
 	.name = "list",
 	.summary = "List the cards, and the paths that see each",
 	.usage = "[--json] [--sysroot DIR]",
-	.help = "  --sysroot DIR  list a recorded machine: from `rig capture`, or sys/, proc/ or lspci.dump\n",
+	.help = "  --sysroot DIR  list a recorded machine: a capture, or sys/, proc/ or lspci.dump\n",
 	.run = list_cards,
 };

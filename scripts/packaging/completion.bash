@@ -18,7 +18,7 @@ _rig() {
 	if [ ${#words[@]} = 2 ]; then
 		choices="--help --version $("$1" --help | sed -En 's/^  ([a-z]+) .*/\1/p')"
 	elif [[ $current = -* ]]; then
-		choices="--help $("$1" "${words[1]}" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]*')"
+		choices="--help $("$1" "${words[1]}" --help 2>/dev/null | grep -v '`' | grep -oE -- '--[a-z][a-z-]*')"
 	elif [[ ${words[-2]} =~ ^(--device|--peer|info|env|claim|release)$ ]]; then
 		choices=$(_rig_selectors "$1")
 	elif [ "${words[-2]}" = trace ]; then
