@@ -103,6 +103,8 @@ static void create(struct gpu *gpu)
 		boot->takes_ns = sim_option_number(gpu->card, "booting", 0) * 1000000;
 	gpu_map(unit, nbif_regs, SIM_COUNT(nbif_regs), 0, 0);
 	gpu_map(gpu_add_unit(gpu, &boot_part, HWID_MP0, 0, 0), psp_regs, SIM_COUNT(psp_regs), 0, 0);
+	if (gpu_block(gpu, HWID_DF))
+		map_settings(gpu_add_unit(gpu, &boot_part, HWID_DF, 0, 0), SETTINGS_DF, 0);
 }
 
 const struct part boot_part = {

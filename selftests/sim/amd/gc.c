@@ -207,7 +207,7 @@ static void check_at_rest(struct unit *unit)
 	const uint32_t *words = xcc_state(unit)->words;
 
 	if (words[GFX_CNTL] || words[GFX_INDEX] != BROADCAST)
-		sim_complain(unit->gpu->card,
+		gpu_shortcut(unit->gpu,
 			     "GC %u was left with GRBM_GFX_CNTL %#x and GRBM_GFX_INDEX %#x",
 			     unit->instance, words[GFX_CNTL], words[GFX_INDEX]);
 }

@@ -26,6 +26,11 @@ static const struct reg nbif[] = {
 	SETTING(PCIE_LC_CNTL, NOWHERE, AT(5, 0x28900a0), NOWHERE),
 };
 
+/* df_4_15_offset.h */
+static const struct reg df[] = {
+	SETTING(NCSConfigurationRegister1, NOWHERE, NOWHERE, AT(4, 0x0901)),
+};
+
 static const struct reg hdp[] = {
 	SETTING(HDP_CLK_CNTL, AT(0, 0x00d8), AT(0, 0x00d8), AT(0, 0x00d5)),
 	SETTING(HDP_MEM_POWER_CTRL, AT(0, 0x00d4), AT(0, 0x00d4), AT(0, 0x00d4)),
@@ -214,10 +219,15 @@ static const struct {
 	const struct reg *regs;
 	size_t count;
 } groups[] = {
-	[SETTINGS_NBIF] = GROUP(nbif),	   [SETTINGS_HDP] = GROUP(hdp),
-	[SETTINGS_IH] = GROUP(ih),	   [SETTINGS_MM_HUB] = GROUP(mm_hub),
-	[SETTINGS_GC_HUB] = GROUP(gc_hub), [SETTINGS_GC] = GROUP(gc),
-	[SETTINGS_SDMA] = GROUP(sdma),	   [SETTINGS_SDMA_QUEUE] = GROUP(sdma_queue),
+	[SETTINGS_NBIF] = GROUP(nbif),
+	[SETTINGS_DF] = GROUP(df),
+	[SETTINGS_HDP] = GROUP(hdp),
+	[SETTINGS_IH] = GROUP(ih),
+	[SETTINGS_MM_HUB] = GROUP(mm_hub),
+	[SETTINGS_GC_HUB] = GROUP(gc_hub),
+	[SETTINGS_GC] = GROUP(gc),
+	[SETTINGS_SDMA] = GROUP(sdma),
+	[SETTINGS_SDMA_QUEUE] = GROUP(sdma_queue),
 };
 
 void map_settings(struct unit *unit, enum settings group, uint32_t shift)

@@ -265,7 +265,7 @@ static void write_main(struct unit *unit, unsigned int key, uint32_t value)
 	struct smu *smu = unit->state;
 
 	if (smu->task.running) {
-		gpu_complain(unit->gpu,
+		gpu_shortcut(unit->gpu,
 			     "the SMU's mailbox was written without waiting for its response");
 		smu->task.running = false;
 	}
