@@ -149,13 +149,29 @@ static enum step await_scratch(struct amdcp_queue *queue)
 	    (queue->scratch_state == SCRATCH_RETURNED && tail.properties & QUEUE_SCRATCH_ONCE))
 		return STEP_WAIT;
 	queue->scratch_state = SCRATCH_FINE;
+	queue->scratch.valid = false;
 	return STEP_DONE;
 }
 
+static bool scratch_suffices(const struct amdcp_queue *queue, uint32_t lane_bytes, bool wave32)
+{
+	return queue->scratch.valid && lane_bytes <= (uint64_t)queue->scratch.lane_bytes << wave32;
+}
+
+/*
+ * The firmware copies the queue's scratch fields when the queue is connected, and reads them again
+ * only for a dispatch that needs more; see the notes in AqlQueue::AsyncReclaimMainScratch().
+ */
 static enum step check_scratch(struct amdcp_queue *queue, const struct queue_tail *tail,
 			       uint32_t lane_bytes, bool wave32)
 {
-	if (lane_bytes <= (uint64_t)tail->scratch_lane_bytes << wave32) {
+	if (!scratch_suffices(queue, lane_bytes, wave32)) {
+		queue->scratch.valid = true;
+		queue->scratch.address = tail->scratch;
+		queue->scratch.tmpring_size = tail->tmpring_size;
+		queue->scratch.lane_bytes = tail->scratch_lane_bytes;
+	}
+	if (scratch_suffices(queue, lane_bytes, wave32)) {
 		if (lane_bytes && tail->properties & QUEUE_SCRATCH_ONCE)
 			queue->scratch_state = SCRATCH_USED_ONCE;
 		return STEP_DONE;
@@ -184,8 +200,12 @@ static enum step fill_user_data(struct amdcp_queue *queue, const struct dispatch
 		const void *data;
 		unsigned int words;
 	} values[] = {
-		{ tail->scratch_resource, 4 }, { &slot, 2 },	       { &whole, 2 },
-		{ &packet->arguments, 2 },     { &queue->fetched, 2 }, { &tail->scratch, 2 },
+		{ tail->scratch_resource, 4 },
+		{ &slot, 2 },
+		{ &whole, 2 },
+		{ &packet->arguments, 2 },
+		{ &queue->fetched, 2 },
+		{ &queue->scratch.address, 2 },
 		{ &packet->private_bytes, 1 },
 	};
 	unsigned int count = 0, preloaded = BITS(kernel->preload, 0, 7);
@@ -249,8 +269,6 @@ static enum step kernel_dispatch(struct amdcp_queue *queue)
 		.rsrc3 = kernel.rsrc3,
 		.wave32 = kernel.properties & PROPERTY_WAVE32,
 	};
-	launch.scratch = tail.scratch;
-	launch.tmpring_size = tail.tmpring_size;
 	for (unsigned int axis = 0; axis < 3; axis++) {
 		uint32_t rest = packet.grid[axis] % packet.group[axis];
 
@@ -259,6 +277,8 @@ static enum step kernel_dispatch(struct amdcp_queue *queue)
 		launch.last_threads[axis] = rest ?: packet.group[axis];
 	}
 	result = check_scratch(queue, &tail, packet.private_bytes, launch.code.wave32);
+	launch.scratch = queue->scratch.address;
+	launch.tmpring_size = queue->scratch.tmpring_size;
 	return result								    ?:
 		       fill_user_data(queue, &packet, &kernel, &tail, &launch.code) ?:
 		       cp_dispatch(queue, &launch);

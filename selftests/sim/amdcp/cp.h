@@ -120,6 +120,11 @@ struct amdcp_queue {
 	unsigned int next_unit[AMDCP_MAX_DIES];
 
 	/* AQL */
+	struct {
+		bool valid;
+		uint64_t address;
+		uint32_t tmpring_size, lane_bytes;
+	} scratch;	       /* the firmware's copy of what amd_queue_t says */
 	struct job retirement; /* of the packet whose indirect buffer is running */
 	enum {
 		SCRATCH_FINE,

@@ -68,6 +68,7 @@ void amdcp_queue_set_masks(struct amdcp_queue *queue, unsigned int die,
 void amdcp_queue_pause(struct amdcp_queue *queue, bool paused)
 {
 	queue->paused = paused;
+	queue->scratch.valid &= !paused;
 }
 
 void amdcp_doorbell(struct amdcp_queue *queue, uint64_t value)

@@ -397,7 +397,7 @@ static void exiting(void)
 			"the process ends with %zu buffers, queues and events, of which %zu are queues and %zu events",
 			count, current->queues.count,
 			current->signal_events.count + current->other_events.count);
-	/* The interpreter's libraries are about to be destroyed. */
+	/* The process's memory is about to go, so its queues stop. */
 	kfd_lock();
 	for_each_node(node)
 		if (current)

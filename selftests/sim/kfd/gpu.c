@@ -159,6 +159,7 @@ static void faulted(void *owner, void *context, const struct amdcp_fault *fault)
 	tell(owner, fault->message);
 	if (fault->error == AMDCP_MEMORY_FAULT) {
 		device->evicted = true;
+		kfd_render_note_fault(device->render, fault);
 		kfd_signal_exception(device->process, KFD_IOC_EVENT_MEMORY, &data, sizeof(data));
 	} else if (device->process->runtime_enabled &&
 		   (device->trap_handler || fault->error == AMDCP_BAD_PACKET)) {
@@ -184,7 +185,6 @@ static void ring_doorbells(struct kfd_process *process)
 		if (__atomic_load_n(doorbell, __ATOMIC_RELAXED) != UINT64_MAX)
 			amdcp_doorbell(queue->hardware,
 				       __atomic_exchange_n(doorbell, UINT64_MAX, __ATOMIC_ACQUIRE));
-		amdcp_queue_pause(queue->hardware, queue->suspended);
 	}
 }
 
@@ -275,6 +275,7 @@ void kfd_start_gpu(struct kfd_device *device)
 void sim_kfd_reset(void)
 {
 	kfd_lock();
+	kfd_render_note_reset();
 	for_each_node(node) {
 		struct kfd_hsa_hw_exception_data data = { .reset_type =
 								  KFD_HW_EXCEPTION_WHOLE_GPU_RESET,

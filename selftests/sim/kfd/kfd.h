@@ -33,7 +33,8 @@ enum kfd_version {
 	KFD_OLDEST = 11,
 	KFD_HAS_RUNTIME = 13,
 	KFD_HAS_EVENT_AGES = 14,
-	KFD_CHECKS_QUEUES = 17, /* Linux 6.12 */
+	KFD_HAS_FAULT_QUERY = 15, /* amdgpu's, from Linux 6.7 */
+	KFD_CHECKS_QUEUES = 17,	  /* Linux 6.12 */
 	KFD_PUBLISHES_SIZES = 18,
 	KFD_NEWEST = 23,
 };
@@ -141,7 +142,7 @@ struct kfd_queue {
 	struct kfd_ioctl_create_queue_args args;
 	unsigned int doorbell;
 	struct kfd_span *held[5];
-	bool suspended, xgmi;
+	bool xgmi;
 };
 
 /* It lasts until the process ends, whatever is closed. */
@@ -182,6 +183,8 @@ void kfd_present(void);
 /* Makes a render node's address space the compute one of @node. */
 int kfd_render_acquire(struct preload_file *file, const struct kfd_node *node);
 bool kfd_has_stable_power(const struct kfd_node *node);
+void kfd_render_note_fault(struct preload_file *file, const struct amdcp_fault *fault);
+void kfd_render_note_reset(void);
 
 /* pages.c */
 struct kfd_pages *kfd_pages_create(struct kfd_process *process, uint64_t bytes);

@@ -147,9 +147,9 @@ static void start_queue(struct kfd_queue *queue)
 	((uint64_t *)device->doorbells->data)[queue->doorbell] = UINT64_MAX;
 	device->queue_count++;
 	device->sdma_count[queue->xgmi] += !is_compute(args);
-	queue->suspended = !(args->queue_percentage & 0xff);
 	kfd_start_gpu(device);
 	queue->hardware = amdcp_queue_create(device->gpu, &config);
+	amdcp_queue_pause(queue->hardware, !(args->queue_percentage & 0xff));
 }
 
 int kfd_create_queue(struct kfd_process *process, void *data)
@@ -212,13 +212,16 @@ int kfd_update_queue(struct kfd_process *process, void *data)
 {
 	const struct kfd_ioctl_update_queue_args *args = data;
 	struct kfd_queue *queue = kfd_table_get(&process->queues, args->queue_id);
+	bool active = args->queue_percentage & 0xff && args->ring_base_address;
 	int error = check_properties(args->queue_percentage, args->queue_priority, args->ring_size);
 
 	if (error || !queue)
 		return error ?: -EFAULT;
-	queue->suspended = !(args->queue_percentage & 0xff) || !args->ring_base_address;
-	if (!queue->suspended && (args->ring_base_address != queue->args.ring_base_address ||
-				  args->ring_size != queue->args.ring_size))
+	/* Any update takes the queue off the hardware first. */
+	amdcp_queue_pause(queue->hardware, true);
+	amdcp_queue_pause(queue->hardware, !active);
+	if (active && (args->ring_base_address != queue->args.ring_base_address ||
+		       args->ring_size != queue->args.ring_size))
 		kfd_complain("giving a queue another ring is not simulated");
 	return 0;
 }

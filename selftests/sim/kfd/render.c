@@ -6,7 +6,16 @@
 
 #define MAX_CONTEXTS 64
 
+/* Older headers lack these. */
+#define INFO_GPUVM_FAULT 0x23
+struct gpuvm_fault {
+	uint64_t address;
+	uint32_t status, hub;
+};
+
 struct render {
+	struct gpuvm_fault fault;
+	unsigned int resets_seen[MAX_CONTEXTS];
 	const struct kfd_node *node;
 	bool is_compute;
 	uint64_t contexts; /* a bit for each id, less one */
@@ -19,6 +28,24 @@ static struct {
 } holders[KFD_MAX_NODES];
 
 #define HOLDER(node) (&holders[(node)->index - (node)->partition])
+
+static unsigned int resets;
+
+void kfd_render_note_reset(void)
+{
+	resets++;
+}
+
+/* The status has PERMISSION_FAULTS and RW, as in GCVM_L2_PROTECTION_FAULT_STATUS. */
+void kfd_render_note_fault(struct preload_file *file, const struct amdcp_fault *fault)
+{
+	uint32_t permissions = 2u << fault->access | (fault->translation == AMDCP_NOT_PRESENT);
+
+	((struct render *)file->state)->fault = (struct gpuvm_fault){
+		.address = fault->address / KFD_PAGE * KFD_PAGE,
+		.status = permissions << 4 | (fault->access == AMDCP_WRITE) << 18,
+	};
+}
 
 bool kfd_has_stable_power(const struct kfd_node *node)
 {
@@ -100,6 +127,7 @@ static int get_info(struct render *render, void *data)
 	union {
 		uint64_t number;
 		struct drm_amdgpu_info_device device;
+		struct gpuvm_fault fault;
 	} answer = { 0 };
 	size_t size = sizeof(uint32_t);
 
@@ -108,6 +136,18 @@ static int get_info(struct render *render, void *data)
 	switch (request->query) {
 	case AMDGPU_INFO_ACCEL_WORKING:
 		answer.number = true;
+		break;
+	case AMDGPU_INFO_HW_IP_COUNT:
+		answer.number = request->query_hw_ip.type == AMDGPU_HW_IP_COMPUTE ||
+				request->query_hw_ip.type == AMDGPU_HW_IP_DMA ||
+				(request->query_hw_ip.type == AMDGPU_HW_IP_GFX &&
+				 render->node->chip->level != AMDCP_GFX9);
+		break;
+	case INFO_GPUVM_FAULT:
+		if (kfd_machine()->version < KFD_HAS_FAULT_QUERY)
+			return -EINVAL;
+		answer.fault = render->fault;
+		size = sizeof(answer.fault);
 		break;
 	case AMDGPU_INFO_READ_MMR_REG:
 		/* libdrm asks for the tiling of images, which compute has no use for. */
@@ -161,6 +201,7 @@ static int use_context(struct render *render, void *data)
 		if (!~render->contexts)
 			return -ENOSPC;
 		args->out.alloc.ctx_id = 1 + __builtin_ctzll(~render->contexts);
+		render->resets_seen[args->out.alloc.ctx_id - 1] = resets;
 		render->contexts |= render->contexts + 1;
 		return 0;
 	}
@@ -172,6 +213,13 @@ static int use_context(struct render *render, void *data)
 		return holds_power(render, in.ctx_id) ?
 			       set_power(render, in.ctx_id, AMDGPU_CTX_STABLE_PSTATE_NONE) :
 			       0;
+	case AMDGPU_CTX_OP_QUERY_STATE2:
+		args->out.state.hangs = 0;
+		args->out.state.flags =
+			render->resets_seen[in.ctx_id - 1] == resets ?
+				0 :
+				AMDGPU_CTX_QUERY2_FLAGS_RESET | AMDGPU_CTX_QUERY2_FLAGS_VRAMLOST;
+		return 0;
 	case AMDGPU_CTX_OP_GET_STABLE_PSTATE:
 		args->out.pstate.flags = kfd_has_stable_power(render->node) ?
 						 HOLDER(render->node)->state :
