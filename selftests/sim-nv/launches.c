@@ -66,7 +66,7 @@ TEST_F(launch, shared_memory_needs_a_kibibyte_more)
 	EXPECT_EQ(630, *words(HOST));
 	launch.shared -= 128;
 	run(queue, launch);
-	EXPECT_EQ(NVHOST_GR_EXCEPTION, queue->notifier[2]);
+	EXPECT_EQ(chip->sm < 90 ? 0 : NVHOST_GR_EXCEPTION, queue->notifier[2]);
 	if (chip->sm < 90)
 		EXPECT_COMPLAINT("no 1 KiB");
 }

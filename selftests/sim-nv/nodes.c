@@ -138,6 +138,15 @@ TEST_F(nodes, objects_need_the_right_class_parent_and_client)
 	EXPECT_EQ(NV_ERR_OBJECT_NOT_FOUND, free_object(&a, a.channel));
 }
 
+TEST_F(nodes, a_subcontext_needs_its_address_space_registered)
+{
+	uint32_t vaspace, handle;
+
+	ASSERT_EQ(0, allocate(&a, a.device, 0x90f1, (uint32_t[14]){ 0, 0x48 }, &vaspace));
+	EXPECT_EQ(NV_ERR_INVALID_STATE,
+		  allocate(&a, a.group, 0x9067, (uint32_t[3]){ vaspace, 1 }, &handle));
+}
+
 TEST_F(nodes, ranges_are_aligned_apart_and_no_larger_than_their_memory)
 {
 	EXPECT_EQ(NV_ERR_INVALID_ADDRESS, create_range(&a, ADDRESS + 256, 4096));

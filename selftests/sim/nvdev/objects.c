@@ -104,6 +104,12 @@ static uint32_t created(struct nvrm_object *object, void *params)
 	case NVRM_VASPACE:
 		object->state = table_create();
 		return NV_OK;
+	case NVRM_SHARE:
+		/* An externally owned space has no page directory until UVM shares its table. */
+		return is_externally_owned(object->vaspace) &&
+				       table_of(object, object->vaspace)->users == 1 ?
+			       NV_ERR_INVALID_STATE :
+			       NV_OK;
 	case NVRM_USERMODE:
 		object->state = memory_hold(card_of(object)->usermode);
 		return NV_OK;

@@ -278,7 +278,7 @@ bool run_grids(struct nvhost_channel *channel);
 void drop_grids(struct nvhost_channel *channel);
 /* limits.c: false after a complaint. */
 bool check_launch(struct grid *grid);
-bool check_running(struct grid *grid);
+bool check_running(struct grid *grid, bool ended);
 
 /* copy.c */
 enum outcome copy_method(struct nvhost_channel *channel, uint32_t method, uint32_t data);

@@ -207,7 +207,7 @@ static bool run_slice(struct grid *grid)
 	write_back(grid);
 	host->budget -= SLICE - budget;
 	if (result == SASS_DONE || result == SASS_RUNNING)
-		check_running(grid);
+		check_running(grid, result == SASS_DONE);
 	else
 		report_exception(grid, result);
 	return result != SASS_RUNNING;

@@ -126,7 +126,7 @@ bool check_launch(struct grid *grid)
 }
 
 /* From sm_90 on, the reserved shared memory comes first, and kernels address past it. */
-bool check_running(struct grid *grid)
+bool check_running(struct grid *grid, bool ended)
 {
 	const struct descriptor *launch = &grid->descriptor;
 	struct sass_usage usage = sass_usage(grid->running);
@@ -134,9 +134,10 @@ bool check_running(struct grid *grid)
 	DEMAND(usage.barriers <= launch->barriers,
 	       "the kernel uses barrier %u, and its descriptor gives it %u", usage.barriers - 1,
 	       launch->barriers);
-	DEMAND(grid->launch.sm >= 90 || !usage.shared_bytes ||
-		       usage.shared_bytes + RESERVED_SHARED_BYTES <= launch->shared_bytes,
-	       "the kernel uses %u of %u bytes of shared memory, which leaves no 1 KiB for the system",
-	       usage.shared_bytes, launch->shared_bytes);
+	if (ended && grid->launch.sm < 90 && usage.shared_bytes &&
+	    usage.shared_bytes + RESERVED_SHARED_BYTES > launch->shared_bytes)
+		shortcut(grid->channel,
+			 "the kernel uses %u of %u bytes of shared memory, which leaves no 1 KiB for the system",
+			 usage.shared_bytes, launch->shared_bytes);
 	return check_local(grid);
 }

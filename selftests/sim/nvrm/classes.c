@@ -272,11 +272,11 @@ static uint32_t create_debugger(struct nvrm_object *debugger, void *params)
 		uint32_t obsolete, client, object;
 	} *in = params;
 
-	debugger->target = nvrm_find(debugger->rm, in->client, in->object);
+	debugger->target = nvrm_find(debugger->rm, in->client ?: debugger->client->handle, in->object);
 	if (in->obsolete)
 		return NV_ERR_INVALID_ARGUMENT;
 	if (!debugger->target)
-		return NV_ERR_OBJECT_NOT_FOUND;
+		return NV_ERR_INVALID_OBJECT_PARENT;
 	return debugger->target->kind == NVRM_COMPUTE ? NV_OK : NV_ERR_INVALID_OBJECT;
 }
 
