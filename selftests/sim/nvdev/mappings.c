@@ -148,8 +148,8 @@ uint32_t map_for_dma(void *params)
 		uint32_t flags;
 	} *in = params;
 	/* The address and the status end the struct, in both of its layouts. */
-	uint64_t *address = (uint64_t *)params +
-			    nvrm_size(machine->rm, NVRM_MAP_DMA_PARAMS) / sizeof(*address) - 2;
+	size_t end = nvrm_size(machine->rm, NVRM_MAP_DMA_PARAMS);
+	uint64_t *address = (void *)((uint8_t *)params + end - 16);
 	struct nvrm_object *object, *virtual = nvrm_find(machine->rm, in->client, in->virtual);
 	uint32_t status = find_mappable(in->client, in->device, in->memory, &object);
 	uint64_t size = round_up(in->length, PAGE), from, to;

@@ -13,6 +13,7 @@
 
 /* NV_PGRAPH_PRI_GPC0_TPC0_SM0_HWW_WARP_ESR_ERROR, as nouveau's gf100_mp_warp_error[] has them. */
 enum warp_error {
+	WARP_NO_ERROR = 0,
 	WARP_ILLEGAL_ENCODING = 0x09,
 	WARP_PC_OVERFLOW = 0x06,
 	WARP_OUT_OF_RANGE = 0x0e,

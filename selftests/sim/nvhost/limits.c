@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * What a launch must fit. Limits of shape are the CUDA programming guide's. Sizes and alignments
- * of memory, which NVIDIA does not publish, are those that Mesa's NVK and tinygrad keep to.
+ * of memory, which NVIDIA does not publish, are tinygrad's, and for local memory NVK's too.
  */
 #include "nvhost/engines.h"
 
@@ -136,8 +136,9 @@ bool check_running(struct grid *grid, bool ended)
 	       launch->barriers);
 	if (ended && grid->launch.sm < 90 && usage.shared_bytes &&
 	    usage.shared_bytes + RESERVED_SHARED_BYTES > launch->shared_bytes)
-		shortcut(grid->channel,
-			 "the kernel uses %u of %u bytes of shared memory, which leaves no 1 KiB for the system",
-			 usage.shared_bytes, launch->shared_bytes);
+		shortcut(
+			grid->channel,
+			"the kernel uses %u of %u bytes of shared memory, which leaves no 1 KiB for the system",
+			usage.shared_bytes, launch->shared_bytes);
 	return check_local(grid);
 }

@@ -9,7 +9,7 @@
 #define MULTIPLE_VASPACES 2
 #define MAX_SUBCONTEXTS	  64
 #define SYNC_SUBCONTEXT	  0
-#define DEFAULT_TIMESLICE 2048
+#define DEFAULT_TIMESLICE 1024
 
 /* NV_CHANNEL_ALLOC_PARAMS. Release 610 puts a handle between the two parts. */
 struct channel_head {
@@ -272,7 +272,8 @@ static uint32_t create_debugger(struct nvrm_object *debugger, void *params)
 		uint32_t obsolete, client, object;
 	} *in = params;
 
-	debugger->target = nvrm_find(debugger->rm, in->client ?: debugger->client->handle, in->object);
+	debugger->target =
+		nvrm_find(debugger->rm, in->client ?: debugger->client->handle, in->object);
 	if (in->obsolete)
 		return NV_ERR_INVALID_ARGUMENT;
 	if (!debugger->target)
