@@ -1,7 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* An open device with the tests' kernels and a buffer of zeros. The tests run from the checkout. */
+/*
+ * An open device with the tests' kernels and a buffer of zeros. The tests run from the checkout, on
+ * the GPU that $RIG_DEVICE names.
+ */
 #ifndef SELFTESTS_LIBRARY_BENCH_H
 #define SELFTESTS_LIBRARY_BENCH_H
+
+#include <stdbool.h>
 
 #include "library/claims.h"
 
@@ -18,6 +23,28 @@ struct bench {
 	volatile uint32_t *gate;
 };
 
+static inline enum rig_path path_of(const struct bench *bench)
+{
+	return rig_device_info(bench->device)->gpu->path;
+}
+
+static inline bool is_amd(const struct bench *bench)
+{
+	return !strncmp(rig_device_info(bench->device)->gpu->architecture, "gfx", 3);
+}
+
+static inline bool has(const struct bench *bench, uint64_t feature)
+{
+	return rig_device_info(bench->device)->features & feature;
+}
+
+static inline int load_kernels(struct bench *bench)
+{
+	return rig_program_load_file(
+		bench->device, is_amd(bench) ? KERNELS "tests.bundle" : KERNELS "tests.fatbin",
+		&bench->program);
+}
+
 static inline int bench_open(struct bench *bench, const char *selector,
 			     struct rig_open_options options)
 {
@@ -27,7 +54,7 @@ static inline int bench_open(struct bench *bench, const char *selector,
 	if (rig_open(selector, &options, &bench->device))
 		return -1;
 	bench->queue = rig_device_queue(bench->device);
-	if (rig_program_load_file(bench->device, KERNELS "tests.fatbin", &bench->program) ||
+	if (load_kernels(bench) ||
 	    rig_buffer_alloc(bench->device, RIG_MEMORY_DEVICE, BYTES, &bench->words) ||
 	    rig_buffer_alloc(bench->device, RIG_MEMORY_PINNED, sizeof(zero), &bench->gate_buffer))
 		return -1;
@@ -37,7 +64,8 @@ static inline int bench_open(struct bench *bench, const char *selector,
 		       rig_queue_finish(bench->queue);
 }
 
-#define DEFAULTS ((struct rig_open_options){ 0 })
+#define DEFAULTS   ((struct rig_open_options){ 0 })
+#define QUICK_HANG ((struct rig_open_options){ .hang_timeout_ns = 1500 * NS_PER_MS })
 
 static inline struct rig_launch one_block(const struct rig_arg *args, size_t arg_count)
 {
@@ -91,7 +119,7 @@ static inline int64_t last_word(struct bench *bench, struct rig_buffer *words)
 		EXPECT_EQ(7, last_word(bench, (bench)->words));                    \
 	} while (0)
 
-/* Declares the fixture `bench`, on the first GPU. */
+/* Declares the fixture `bench`, on that GPU. */
 #define BENCH_FIXTURE()                                          \
 	FIXTURE(bench)                                           \
 	{                                                        \

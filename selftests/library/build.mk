@@ -12,6 +12,7 @@ library-tests: $(LIBRARY_TESTS:%=$(BUILD)/selftests/library/%)
 
 # The vector add in the forms that its fatbin does not cover. `make kernels` rebuilds these too.
 FATBINS += selftests/library/kernels/tests.fatbin
+BUNDLES += selftests/library/kernels/tests.bundle
 kernels: library-kernels
 library-kernels: private ADD = lib/examples/vector_add.cu -o selftests/library/kernels/vector_add
 library-kernels:

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Living beside other CUDA users in one process, and with a second GPU. Run with two ad102 cards.
- */
+/* What only CUDA has, and living beside its other users in one process. Run with two ad102. */
 #include "library/bench.h"
 
 #define PRIVATE ((struct rig_open_options){ .flags = RIG_OPEN_PRIVATE })
@@ -200,54 +199,88 @@ TEST_F(bench, properties_are_found_by_name_and_no_capability_is_declared)
 		       "no capability");
 }
 
-TEST_F(bench, a_peers_buffer_needs_peer_access_in_a_kernel)
+TEST(a_hang_does_not_hold_up_another_device_of_the_same_context)
 {
-	struct rig_kernel *foreign;
-	struct rig_launch launch = one_block(NULL, 0);
-	struct bench peer;
+	struct rig_device *late;
+	struct bench hung, other;
 
-	ASSERT_OK(bench_open(&peer, "CUDA:1", DEFAULTS));
-	EXPECT_REFUSED(add_to(&self->b, self->b.queue, peer.words, 1, NULL), -EXDEV,
-		       "rig_device_enable_peer");
-	ASSERT_OK(rig_device_enable_peer(self->b.device, peer.device));
-	ASSERT_OK(rig_device_enable_peer(self->b.device, peer.device));
-	ASSERT_OK(add_to(&self->b, self->b.queue, peer.words, 3, NULL));
-	ASSERT_OK(rig_queue_finish(self->b.queue));
-	EXPECT_EQ(3, last_word(&peer, peer.words));
-	EXPECT_EQ(-EXDEV, add_to(&peer, peer.queue, self->b.words, 1, NULL));
-
-	ASSERT_OK(rig_program_kernel(peer.program, "trap", &foreign));
-	EXPECT_REFUSED(rig_launch(self->b.queue, foreign, &launch, NULL), -EXDEV, "another device");
-	rig_close(peer.device);
+	ASSERT_OK(bench_open(&hung, NULL, QUICK_HANG));
+	ASSERT_OK(bench_open(&other, NULL, DEFAULTS));
+	ASSERT_OK(add_after_gate(&hung, hung.words, NULL));
+	EXPECT_REFUSED(rig_queue_finish(hung.queue), -ENODEV, "hung");
+	EXPECT_REFUSED(rig_open("CUDA", NULL, &late), -EBUSY, "RIG_OPEN_PRIVATE");
+	rig_close(other.device);
+	rig_close(hung.device);
+	EXPECT_REFUSED(rig_open("CUDA", NULL, &late), -EBUSY, "RIG_OPEN_PRIVATE");
 }
 
-TEST_F(bench, a_peer_copy_follows_the_peers_point)
+TEST(a_hung_kernel_that_ends_after_all_is_cleaned_up)
 {
-	struct rig_point added, copied;
-	struct bench peer;
+	int (*synchronize)(uintptr_t);
+	struct rig_device *again;
+	uintptr_t stream;
+	struct bench b;
 
-	ASSERT_OK(bench_open(&peer, "CUDA:1", DEFAULTS));
-	ASSERT_OK(add_after_gate(&self->b, self->b.words, &added));
-	ASSERT_OK(rig_queue_wait(peer.queue, added));
-	ASSERT_OK(rig_copy(peer.queue, peer.words, 0, self->b.words, 0, BYTES, &copied));
-	EXPECT_EQ(-ETIMEDOUT, rig_point_wait_for(copied, 20 * NS_PER_MS));
-	*self->b.gate = 1;
-	EXPECT_EQ(1, last_word(&peer, peer.words));
-	rig_close(peer.device);
+	ASSERT_OK(bench_open(&b, NULL, QUICK_HANG));
+	ASSERT_OK(rig_queue_native(b.queue, RIG_NATIVE_CUDA_STREAM, &stream));
+	ASSERT_OK(add_after_gate(&b, b.words, NULL));
+	EXPECT_REFUSED(rig_queue_finish(b.queue), -ENODEV, "hang_timeout_ns");
+	*b.gate = 1;
+	synchronize = cuda_symbol("cuStreamSynchronize");
+	ASSERT_EQ(0, synchronize(stream));
+	EXPECT_EQ(-ENODEV, rig_queue_finish(b.queue));
+	rig_close(b.device);
+	ASSERT_OK(rig_open("CUDA", NULL, &again));
+	rig_close(again);
 }
 
-TEST_F(bench, freeing_a_buffer_waits_for_a_peers_work_on_it)
+TEST_F(bench, only_managed_memory_migrates)
 {
-	struct rig_point done;
-	struct bench peer;
+	struct rig_buffer *managed;
 
-	ASSERT_OK(bench_open(&peer, "CUDA:1", DEFAULTS));
-	ASSERT_OK(rig_device_enable_peer(self->b.device, peer.device));
-	for (int i = 0; i < 300; i++)
-		ASSERT_OK(add_to(&self->b, self->b.queue, peer.words, 1, &done));
-	rig_buffer_free(peer.words);
-	ASSERT_OK(rig_point_poll(done));
-	rig_close(peer.device);
+	ASSERT_OK(rig_buffer_alloc(self->b.device, RIG_MEMORY_MANAGED, BYTES, &managed));
+	EXPECT_REFUSED(rig_prefetch(self->b.queue, self->b.words, 0, BYTES, RIG_PLACE_HOST, NULL),
+		       -EINVAL, "this buffer is device memory");
+	EXPECT_REFUSED(rig_prefetch(self->b.queue, managed, 1, BYTES, RIG_PLACE_HOST, NULL),
+		       -ERANGE, "past");
+	EXPECT_REFUSED(rig_buffer_advise(managed, 0, BYTES, 4, RIG_PLACE_HOST), -EINVAL, "advice");
+	EXPECT_REFUSED(rig_buffer_advise(managed, 0, BYTES, RIG_ADVICE_PREFER, 2), -EINVAL,
+		       "place");
+}
+
+TEST_F(bench, bad_textures_are_refused_by_cause)
+{
+	const struct rig_texture_options valid = {
+		.size = sizeof(valid), .width = 4, .height = 2, .pitch = 64, .channels = 1
+	};
+	struct rig_texture_options spoilt[] = { valid, valid, valid, valid, valid, valid,
+						valid, valid, valid, valid, valid };
+	const char *const causes[ARRAY_SIZE(spoilt)] = {
+		"channels",    "kind of texel", "width 0",	 "pitch",
+		"pitch",       "address",	"linear memory", "UNIT_COORDINATES",
+		"UNIT_VALUES", "INTERPOLATE",	"flags",
+	};
+	struct rig_texture_options too_high = valid;
+	struct rig_texture *texture;
+
+	spoilt[0].channels = 3;
+	spoilt[1].texel = 8;
+	spoilt[2].width = 0;
+	spoilt[3].pitch = 20;
+	spoilt[4].width = 17;
+	spoilt[5].offset = 4;
+	spoilt[6].height = 0;
+	spoilt[7].edge = RIG_EDGE_WRAP;
+	spoilt[8].flags = RIG_TEXTURE_UNIT_VALUES;
+	spoilt[9].texel = RIG_TEXEL_I32;
+	spoilt[9].flags = RIG_TEXTURE_INTERPOLATE;
+	spoilt[10].flags = 1 << 20;
+	for (size_t i = 0; i < ARRAY_SIZE(spoilt); i++)
+		EXPECT_REFUSED(rig_texture_create(self->b.words, &spoilt[i], &texture), -EINVAL,
+			       causes[i]);
+	too_high.height = 3;
+	EXPECT_REFUSED(rig_texture_create(self->b.words, &too_high, &texture), -ERANGE, "past");
+	ASSERT_OK(rig_texture_create(self->b.words, &valid, &texture));
 }
 
 TEST_HARNESS_MAIN

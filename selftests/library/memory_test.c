@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Buffers and textures. Run with 64 MiB of device memory. */
+/* Buffers, and moving their contents. */
 #include <stdlib.h>
 
 #include "library/bench.h"
@@ -10,20 +10,44 @@ BENCH_FIXTURE()
 
 TEST_F(bench, exhausted_memory_comes_back_when_freed)
 {
+	size_t most = rig_device_info(self->b.device)->gpu->memory_bytes / 5 * 3;
 	struct rig_buffer *first, *second;
-	int64_t before, after;
 
-	ASSERT_OK(rig_device_property(self->b.device, "free_memory_bytes", &before));
-	ASSERT_OK(rig_buffer_alloc(self->b.device, RIG_MEMORY_DEVICE, 40 * MIB, &first));
-	ASSERT_OK(rig_device_property(self->b.device, "free_memory_bytes", &after));
-	EXPECT_GE(before - after, (int64_t)(40 * MIB));
-	EXPECT_REFUSED(rig_buffer_alloc(self->b.device, RIG_MEMORY_DEVICE, 40 * MIB, &second),
-		       -ENOMEM, "of 64 MiB free");
+	ASSERT_OK(rig_buffer_alloc(self->b.device, RIG_MEMORY_DEVICE, most, &first));
+	EXPECT_REFUSED(rig_buffer_alloc(self->b.device, RIG_MEMORY_DEVICE, most, &second), -ENOMEM,
+		       "out of memory");
 	EXPECT_REFUSED(rig_buffer_alloc(self->b.device, RIG_MEMORY_DEVICE, SIZE_MAX, &second),
-		       -ENOMEM, "out of memory");
+		       -ENOMEM, "cannot get");
 	rig_buffer_free(first);
-	ASSERT_OK(rig_buffer_alloc(self->b.device, RIG_MEMORY_DEVICE, 40 * MIB, &second));
+	ASSERT_OK(rig_buffer_alloc(self->b.device, RIG_MEMORY_DEVICE, most, &second));
 	EXPECT_OK_AFTERWARDS(&self->b);
+}
+
+TEST_F(bench, host_visible_memory_is_given_exactly_where_the_device_says_so)
+{
+	const struct {
+		enum rig_memory memory;
+		uint64_t feature;
+		const char *name;
+	} kinds[] = {
+		{ RIG_MEMORY_MAPPED, RIG_FEATURE_MAPPED_MEMORY, "mapped" },
+		{ RIG_MEMORY_MANAGED, RIG_FEATURE_MANAGED_MEMORY, "managed" },
+	};
+
+	EXPECT_EQ(NULL, rig_buffer_host(self->b.words));
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		struct rig_buffer *buffer;
+		int err = rig_buffer_alloc(self->b.device, kinds[i].memory, 3, &buffer);
+
+		if (!has(&self->b, kinds[i].feature)) {
+			EXPECT_REFUSED(err, -EOPNOTSUPP, kinds[i].name);
+			continue;
+		}
+		ASSERT_OK(err);
+		EXPECT_NE(NULL, rig_buffer_host(buffer));
+		EXPECT_EQ(3, rig_buffer_size(buffer));
+		EXPECT_EQ(0, rig_buffer_address(buffer) % 256);
+	}
 }
 
 TEST_F(bench, bad_allocations_are_refused)
@@ -33,22 +57,9 @@ TEST_F(bench, bad_allocations_are_refused)
 
 	EXPECT_REFUSED(rig_buffer_alloc(device, RIG_MEMORY_DEVICE, 0, &buffer), -EINVAL, "0 bytes");
 	EXPECT_REFUSED(rig_buffer_alloc(device, 4, 1, &buffer), -EINVAL, "kind of memory");
-	EXPECT_REFUSED(rig_buffer_alloc(device, RIG_MEMORY_MAPPED, 1, &buffer), -EOPNOTSUPP,
-		       "mapped");
 	EXPECT_REFUSED(rig_buffer_register(device, &buffer, SIZE_MAX, &buffer), -EINVAL,
 		       "end of memory");
 	EXPECT_EQ(NULL, buffer);
-}
-
-TEST_F(bench, only_device_memory_lacks_a_host_address)
-{
-	struct rig_buffer *managed;
-
-	ASSERT_OK(rig_buffer_alloc(self->b.device, RIG_MEMORY_MANAGED, 3, &managed));
-	EXPECT_NE(NULL, rig_buffer_host(managed));
-	EXPECT_EQ(3, rig_buffer_size(managed));
-	EXPECT_EQ(0, rig_buffer_address(managed) % 256);
-	EXPECT_EQ(NULL, rig_buffer_host(self->b.words));
 }
 
 TEST_F(bench, memory_is_registered_once_at_a_time)
@@ -132,55 +143,6 @@ TEST_F(bench, bad_copies_and_fills_are_refused)
 	EXPECT_REFUSED(rig_fill(queue, words, 0, 3, &ones, 2, NULL), -EINVAL, "aligned");
 	EXPECT_REFUSED(rig_write(queue, words, 0, NULL, 1), -EINVAL, "data is NULL");
 	EXPECT_OK_AFTERWARDS(&self->b);
-}
-
-TEST_F(bench, only_managed_memory_migrates)
-{
-	struct rig_buffer *managed;
-
-	ASSERT_OK(rig_buffer_alloc(self->b.device, RIG_MEMORY_MANAGED, BYTES, &managed));
-	EXPECT_REFUSED(rig_prefetch(self->b.queue, self->b.words, 0, BYTES, RIG_PLACE_HOST, NULL),
-		       -EINVAL, "this buffer is device memory");
-	EXPECT_REFUSED(rig_prefetch(self->b.queue, managed, 1, BYTES, RIG_PLACE_HOST, NULL),
-		       -ERANGE, "past");
-	EXPECT_REFUSED(rig_buffer_advise(managed, 0, BYTES, 4, RIG_PLACE_HOST), -EINVAL, "advice");
-	EXPECT_REFUSED(rig_buffer_advise(managed, 0, BYTES, RIG_ADVICE_PREFER, 2), -EINVAL,
-		       "place");
-}
-
-TEST_F(bench, bad_textures_are_refused_by_cause)
-{
-	const struct rig_texture_options valid = {
-		.size = sizeof(valid), .width = 4, .height = 2, .pitch = 64, .channels = 1
-	};
-	struct rig_texture_options spoilt[] = { valid, valid, valid, valid, valid, valid,
-						valid, valid, valid, valid, valid };
-	const char *const causes[ARRAY_SIZE(spoilt)] = {
-		"channels",    "kind of texel", "width 0",	 "pitch",
-		"pitch",       "address",	"linear memory", "UNIT_COORDINATES",
-		"UNIT_VALUES", "INTERPOLATE",	"flags",
-	};
-	struct rig_texture_options too_high = valid;
-	struct rig_texture *texture;
-
-	spoilt[0].channels = 3;
-	spoilt[1].texel = 8;
-	spoilt[2].width = 0;
-	spoilt[3].pitch = 20;
-	spoilt[4].width = 17;
-	spoilt[5].offset = 4;
-	spoilt[6].height = 0;
-	spoilt[7].edge = RIG_EDGE_WRAP;
-	spoilt[8].flags = RIG_TEXTURE_UNIT_VALUES;
-	spoilt[9].texel = RIG_TEXEL_I32;
-	spoilt[9].flags = RIG_TEXTURE_INTERPOLATE;
-	spoilt[10].flags = 1 << 20;
-	for (size_t i = 0; i < ARRAY_SIZE(spoilt); i++)
-		EXPECT_REFUSED(rig_texture_create(self->b.words, &spoilt[i], &texture), -EINVAL,
-			       causes[i]);
-	too_high.height = 3;
-	EXPECT_REFUSED(rig_texture_create(self->b.words, &too_high, &texture), -ERANGE, "past");
-	ASSERT_OK(rig_texture_create(self->b.words, &valid, &texture));
 }
 
 TEST_HARNESS_MAIN

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Loading programs and launching their kernels, on an sm_89 card. */
+/* Loading NVIDIA's kinds of program, on an sm_89 card. */
 #include <stdlib.h>
 
 #include <rig/nv_abi.h>
@@ -57,7 +57,7 @@ TEST_F(bench, ptx_needs_no_nul_after_it)
 	memset(text + size, '!', sizeof(text) - size);
 	err = rig_program_load(self->b.device, text, size, &program);
 	if (err == -EOPNOTSUPP)
-		SKIP(return, "the stand-in compiles PTX with ptxas, which is not installed");
+		SKIP(return, "NVIDIA's compiler is not installed");
 	ASSERT_OK(err);
 	EXPECT_TRUE(run_vector_add(&self->b, program) == 3.0f);
 }
@@ -70,7 +70,7 @@ TEST_F(bench, bad_ptx_gives_the_compilers_log)
 	int err = rig_program_load(self->b.device, text, sizeof(text), &program);
 
 	if (err == -EOPNOTSUPP)
-		SKIP(return, "the stand-in compiles PTX with ptxas, which is not installed");
+		SKIP(return, "NVIDIA's compiler is not installed");
 	EXPECT_REFUSED(err, -ENOEXEC, "frobnicate");
 	EXPECT_OK_AFTERWARDS(&self->b);
 }
@@ -116,20 +116,6 @@ TEST_F(bench, no_truncation_reaches_the_driver)
 	EXPECT_OK_AFTERWARDS(&self->b);
 }
 
-TEST_F(bench, unknown_names_list_the_known_ones)
-{
-	struct rig_kernel *kernel;
-	struct rig_buffer *global;
-
-	EXPECT_STREQ("add", rig_program_kernel_name(self->b.program, 0));
-	EXPECT_STREQ("trap", rig_program_kernel_name(self->b.program, 6));
-	EXPECT_EQ(NULL, rig_program_kernel_name(self->b.program, 7));
-	EXPECT_REFUSED(rig_program_kernel(self->b.program, "ad", &kernel), -ENOENT,
-		       "add, add_after, bounded, count_managed, echo, pick_word, trap");
-	EXPECT_REFUSED(rig_program_global(self->b.program, "add", &global), -ENOENT,
-		       "managed_count");
-}
-
 TEST_F(bench, a_kernel_tells_its_arguments_and_limits)
 {
 	const struct rig_kernel_info *info;
@@ -155,17 +141,6 @@ TEST_F(bench, a_kernel_tells_its_arguments_and_limits)
 	EXPECT_REFUSED(rig_kernel_occupancy(kernel, 65, 0, &threads), -EINVAL, "1 to 64 threads");
 }
 
-TEST_F(bench, a_large_argument_is_copied_at_the_launch)
-{
-	uint32_t words[1000] = { [0] = 40, [999] = 2 };
-	struct rig_arg args[] = { rig_arg_value(words, sizeof(words)),
-				  rig_arg_buffer(self->b.words, BYTES - sizeof(uint32_t)) };
-
-	ASSERT_OK(launch_named(&self->b, self->b.queue, "pick_word", one_block(args, 2), NULL));
-	memset(words, 0, sizeof(words));
-	EXPECT_EQ(42, last_word(&self->b, self->b.words));
-}
-
 TEST_F(bench, a_managed_global_is_shared_with_the_host)
 {
 	struct rig_launch launch = one_block(NULL, 0);
@@ -181,62 +156,6 @@ TEST_F(bench, a_managed_global_is_shared_with_the_host)
 	ASSERT_OK(rig_queue_finish(self->b.queue));
 	rig_buffer_free(global);
 	EXPECT_EQ(11, *count);
-}
-
-TEST_F(bench, bad_arguments_are_refused_by_position)
-{
-	uint32_t addend = 1;
-	const struct rig_arg words = rig_arg_buffer(self->b.words, 0);
-	const struct {
-		struct rig_arg args[2];
-		int err;
-		const char *cause;
-	} cases[] = {
-		{ { words, rig_arg_value(&addend, 2) },
-		  -EINVAL,
-		  "argument 2 of add: the kernel takes 4" },
-		{ { words, rig_arg_value(NULL, 4) }, -EINVAL, "argument 2 of add: it is NULL" },
-		{ { words, { 0, &addend, 4 } }, -EINVAL, "kind" },
-		{ { rig_arg_buffer(self->b.words, BYTES + 1), words },
-		  -ERANGE,
-		  "argument 1 of add" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
-		EXPECT_REFUSED(launch_named(&self->b, self->b.queue, "add",
-					    one_block(cases[i].args, 2), NULL),
-			       cases[i].err, cases[i].cause);
-	EXPECT_REFUSED(launch_named(&self->b, self->b.queue, "add", one_block(NULL, 2), NULL),
-		       -EINVAL, "args is NULL");
-	EXPECT_OK_AFTERWARDS(&self->b);
-}
-
-TEST_F(bench, a_launch_is_checked_and_can_grow)
-{
-	struct {
-		struct rig_launch known;
-		uint64_t newer;
-	} launch = { .known = one_block(NULL, 0) };
-	struct rig_kernel *kernel;
-
-	ASSERT_OK(rig_program_kernel(self->b.program, "count_managed", &kernel));
-	launch.known.size = sizeof(launch);
-	ASSERT_OK(rig_launch(self->b.queue, kernel, &launch.known, NULL));
-	launch.known.flags = 1;
-	EXPECT_REFUSED(rig_launch(self->b.queue, kernel, &launch.known, NULL), -EINVAL, "flags");
-	launch.newer = 1;
-	EXPECT_REFUSED(rig_launch(self->b.queue, kernel, &launch.known, NULL), -E2BIG,
-		       "rig_launch");
-	EXPECT_REFUSED(rig_launch(self->b.queue, NULL, &launch.known, NULL), -EINVAL,
-		       "kernel is NULL");
-}
-
-TEST_F(bench, unloading_waits_for_the_programs_work)
-{
-	for (int i = 0; i < 100; i++)
-		ASSERT_OK(add_to(&self->b, self->b.queue, self->b.words, 1, NULL));
-	rig_program_free(self->b.program);
-	EXPECT_EQ(100, last_word(&self->b, self->b.words));
 }
 
 TEST(the_shipped_kernels_have_code_for_the_first_kepler)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Points, waits and the loss of a device. */
 #include <pthread.h>
-#include <stdbool.h>
 #include <sys/resource.h>
 #include <time.h>
 
@@ -146,8 +145,18 @@ TEST(only_a_sleeping_wait_sleeps)
 	EXPECT_GT(sleeping, yielding);
 }
 
+/* How each path words the two faults. */
+static const struct {
+	const char *wild_store, *trap;
+} causes[] = {
+	[RIG_PATH_CUDA] = { "ILLEGAL_ADDRESS", "fix the kernel" },
+	[RIG_PATH_NV] = { "(Xid 31)", "(Xid 13)" },
+	[RIG_PATH_AMD] = { "fault", "is lost" },
+};
+
 TEST_F(bench, a_fault_loses_the_device_for_good)
 {
+	const char *cause = causes[path_of(&self->b)].wild_store;
 	const uint64_t nowhere = 16;
 	const uint32_t addend = 1;
 	struct rig_arg args[] = { rig_arg_value(&nowhere, 8), rig_arg_value(&addend, 4) };
@@ -160,11 +169,11 @@ TEST_F(bench, a_fault_loses_the_device_for_good)
 	ASSERT_OK(rig_point_wait(earlier));
 	EXPECT_REFUSED(launch_named(&self->b, self->b.queue, "add", one_block(args, 2), &done) ?:
 			       rig_point_wait(done),
-		       -ENODEV, "CUDA is lost: ");
+		       -ENODEV, " is lost: ");
 
-	EXPECT_REFUSED(rig_device_status(self->b.device), -ENODEV, "ILLEGAL_ADDRESS");
-	EXPECT_REFUSED(rig_point_wait(earlier), -ENODEV, "ILLEGAL_ADDRESS");
-	EXPECT_REFUSED(rig_queue_finish(other), -ENODEV, "ILLEGAL_ADDRESS");
+	EXPECT_REFUSED(rig_device_status(self->b.device), -ENODEV, cause);
+	EXPECT_REFUSED(rig_point_wait(earlier), -ENODEV, cause);
+	EXPECT_REFUSED(rig_queue_finish(other), -ENODEV, cause);
 	EXPECT_REFUSED(add_to(&self->b, other, self->b.words, 1, NULL), -ENODEV, "is lost");
 	EXPECT_REFUSED(rig_buffer_alloc(self->b.device, RIG_MEMORY_DEVICE, 1, &buffer), -ENODEV,
 		       "is lost");
@@ -177,15 +186,11 @@ TEST_F(bench, a_trap_loses_the_device)
 {
 	EXPECT_REFUSED(launch_named(&self->b, self->b.queue, "trap", one_block(NULL, 0), NULL) ?:
 			       rig_queue_finish(self->b.queue),
-		       -ENODEV, "fix the kernel");
+		       -ENODEV, causes[path_of(&self->b)].trap);
 }
-
-#define QUICK_HANG ((struct rig_open_options){ .hang_timeout_ns = 1500 * NS_PER_MS })
 
 TEST(a_hang_loses_the_device_and_closing_does_not_wait_for_it)
 {
-	struct rig_open_options private = { .size = sizeof(private), .flags = RIG_OPEN_PRIVATE };
-	struct rig_device *again;
 	struct bench b;
 	int err;
 
@@ -198,43 +203,10 @@ TEST(a_hang_loses_the_device_and_closing_does_not_wait_for_it)
 	rig_buffer_free(b.words);
 	rig_close(b.device);
 
-	EXPECT_REFUSED(rig_open("CUDA", NULL, &again), -EBUSY, "RIG_OPEN_PRIVATE");
-	ASSERT_OK(rig_open("CUDA", &private, &again));
-	rig_close(again);
-}
-
-TEST(a_hang_does_not_hold_up_another_device_of_the_same_context)
-{
-	struct rig_device *late;
-	struct bench hung, other;
-
-	ASSERT_OK(bench_open(&hung, NULL, QUICK_HANG));
-	ASSERT_OK(bench_open(&other, NULL, DEFAULTS));
-	ASSERT_OK(add_after_gate(&hung, hung.words, NULL));
-	EXPECT_REFUSED(rig_queue_finish(hung.queue), -ENODEV, "hung");
-	EXPECT_REFUSED(rig_open("CUDA", NULL, &late), -EBUSY, "RIG_OPEN_PRIVATE");
-	rig_close(other.device);
-	rig_close(hung.device);
-}
-
-TEST(a_hung_kernel_that_ends_after_all_is_cleaned_up)
-{
-	int (*synchronize)(uintptr_t);
-	struct rig_device *again;
-	uintptr_t stream;
-	struct bench b;
-
-	ASSERT_OK(bench_open(&b, NULL, QUICK_HANG));
-	ASSERT_OK(rig_queue_native(b.queue, RIG_NATIVE_CUDA_STREAM, &stream));
-	ASSERT_OK(add_after_gate(&b, b.words, NULL));
-	EXPECT_REFUSED(rig_queue_finish(b.queue), -ENODEV, "hang_timeout_ns");
-	*b.gate = 1;
-	synchronize = cuda_symbol("cuStreamSynchronize");
-	ASSERT_EQ(0, synchronize(stream));
-	EXPECT_EQ(-ENODEV, rig_queue_finish(b.queue));
+	/* CUDA cannot end the kernel, so its primary context stays taken. */
+	ASSERT_OK(bench_open(&b, NULL, (struct rig_open_options){ .flags = RIG_OPEN_PRIVATE }));
+	EXPECT_OK_AFTERWARDS(&b);
 	rig_close(b.device);
-	ASSERT_OK(rig_open("CUDA", NULL, &again));
-	rig_close(again);
 }
 
 #define STAGES 8

@@ -62,8 +62,7 @@ static bool make_and_free(struct bench *shared, uint32_t number)
 {
 	struct bench own = { .device = shared->device };
 	struct rig_point point;
-	bool right = !rig_queue_create(own.device, NULL, &own.queue) &&
-		     !rig_program_load_file(own.device, KERNELS "tests.fatbin", &own.program) &&
+	bool right = !rig_queue_create(own.device, NULL, &own.queue) && !load_kernels(&own) &&
 		     !rig_buffer_alloc(own.device, RIG_MEMORY_DEVICE, BYTES, &own.words) &&
 		     !rig_queue_mark(shared->queue, &point) && !rig_queue_wait(own.queue, point) &&
 		     !rig_fill(own.queue, own.words, 0, BYTES, &number, sizeof(number), NULL) &&
@@ -85,7 +84,7 @@ TEST_F(bench, threads_make_and_free_objects_while_others_work)
 static bool open_copy_close(struct bench *shared, uint32_t number)
 {
 	struct bench own = { 0 };
-	bool right = !bench_open(&own, "0", (struct rig_open_options){ .flags = number % 2 }) &&
+	bool right = !bench_open(&own, NULL, (struct rig_open_options){ .flags = number % 2 }) &&
 		     !rig_copy(own.queue, own.words, 0, shared->words, 0, BYTES, NULL) &&
 		     last_word(&own, own.words) == 7 &&
 		     !rig_copy(shared->queue, own.words, 0, shared->words, 0, BYTES, NULL);

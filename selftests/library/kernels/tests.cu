@@ -6,6 +6,12 @@ struct many_words {
 	unsigned int words[1000];
 };
 
+#ifdef __HIP__
+#define __managed__		   __device__
+#define __trap			   __builtin_trap
+#define __launch_bounds__(threads) __attribute__((amdgpu_flat_work_group_size(1, threads)))
+#endif
+
 extern "C" {
 __managed__ unsigned int managed_count = 5;
 }
