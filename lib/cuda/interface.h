@@ -18,6 +18,9 @@ typedef struct CUfunc_st *cu_function;
 typedef struct CUstream_st *cu_stream;
 typedef struct CUevent_st *cu_event;
 typedef struct CUlinkState_st *cu_link;
+typedef struct CUgraph_st *cu_graph;
+typedef struct CUgraphNode_st *cu_graph_node;
+typedef struct CUgraphExec_st *cu_graph_exec;
 
 struct CUDA_RESOURCE_VIEW_DESC_st;
 
@@ -44,6 +47,27 @@ struct cu_texture_desc {
 	unsigned int filter_mode;
 	unsigned int flags;
 	unsigned int unused[21];
+};
+
+struct cu_kernel_node {
+	cu_function function;
+	unsigned int grid[3], block[3];
+	unsigned int shared_bytes;
+	void **args, **extra;
+};
+
+struct cu_copy_end {
+	size_t origin[4];
+	unsigned int type;
+	void *host;
+	cu_address address;
+	void *array, *reserved;
+	size_t pitch, height;
+};
+
+struct cu_copy {
+	struct cu_copy_end from, to;
+	size_t bytes, height, depth;
 };
 
 /* Each is a name, the suffix of the symbol that has this signature, and the parameters. */
@@ -113,6 +137,17 @@ struct cu_texture_desc {
 	X(cuEventRecord, , (cu_event, cu_stream)) \
 	X(cuEventQuery, , (cu_event)) \
 	X(cuEventElapsedTime, , (float *, cu_event, cu_event)) \
+	X(cuGraphCreate, , (cu_graph *, unsigned int)) \
+	X(cuGraphDestroy, , (cu_graph)) \
+	X(cuGraphAddKernelNode, , (cu_graph_node *, cu_graph, const cu_graph_node *, size_t, \
+				   const struct cu_kernel_node *)) \
+	X(cuGraphAddMemcpyNode, , (cu_graph_node *, cu_graph, const cu_graph_node *, size_t, \
+				   const struct cu_copy *, cu_context)) \
+	X(cuGraphInstantiateWithFlags, , (cu_graph_exec *, cu_graph, unsigned long long)) \
+	X(cuGraphExecKernelNodeSetParams, , (cu_graph_exec, cu_graph_node, \
+					     const struct cu_kernel_node *)) \
+	X(cuGraphLaunch, , (cu_graph_exec, cu_stream)) \
+	X(cuGraphExecDestroy, , (cu_graph_exec)) \
 	X(cuLaunchKernel, , (cu_function, unsigned int, unsigned int, unsigned int, unsigned int, \
 			     unsigned int, unsigned int, unsigned int, cu_stream, void **, void **))
 /* clang-format on */

@@ -115,6 +115,8 @@ void cuda_buffer_free(struct rig_buffer *buffer);
 int cuda_advise(struct rig_buffer *buffer, size_t offset, size_t bytes, enum rig_advice advice,
 		enum rig_place place);
 int cuda_prefetch(struct rig_queue *queue, uint64_t address, size_t bytes, enum rig_place place);
+/* Registered memory can have another address on each device, but copies know it by the host's. */
+cu_address cuda_copy_address(const struct rig_buffer *buffer, size_t offset);
 int cuda_copy(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,
 	      const struct rig_buffer *from, size_t from_offset, size_t bytes);
 int cuda_fill(struct rig_queue *queue, uint64_t address, size_t bytes, uint32_t pattern,
@@ -129,10 +131,29 @@ void cuda_program_free(struct rig_program *program);
 int cuda_global_prepare(struct rig_program *program, struct global *global);
 
 int cuda_kernel_prepare(struct rig_kernel *kernel);
+/* Beyond 48 KiB a kernel must opt in. Call it in the context. */
+int cuda_allow_shared_bytes(struct rig_kernel *kernel, uint32_t shared_bytes);
 int cuda_occupancy(struct rig_kernel *kernel, uint32_t block_threads, uint32_t shared_bytes,
 		   uint32_t *blocks);
 int cuda_launch(struct rig_queue *queue, struct rig_kernel *kernel,
 		const struct rig_launch *launch);
+
+#define CUDA_EXTRA_COUNT 5
+
+/* Gives the "extra" of a launch whose arguments are packed, made in @extra. */
+static inline void **cuda_pass_args(void *extra[CUDA_EXTRA_COUNT], void *packed, size_t *bytes)
+{
+	extra[0] = (void *)CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT;
+	extra[1] = packed;
+	extra[2] = (void *)CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT;
+	extra[3] = bytes;
+	extra[4] = (void *)CU_LAUNCH_PARAM_END_AS_INT;
+	return *bytes ? extra : NULL;
+}
+
+int cuda_graph_build(struct rig_graph *graph);
+int cuda_graph_replay(struct rig_graph *graph);
+void cuda_graph_free(struct rig_graph *graph);
 
 int cuda_queue_create(struct rig_queue *queue, const struct rig_queue_options *options);
 void cuda_queue_free(struct rig_queue *queue);

@@ -52,8 +52,8 @@ int cuda_kernel_prepare(struct rig_kernel *kernel)
 	return 0;
 }
 
-/* Beyond 48 KiB a kernel must opt in. It takes the most, so that threads cannot undo each other. */
-static int allow_shared_bytes(struct rig_kernel *kernel, uint32_t shared_bytes)
+/* It takes the most, so that threads cannot undo each other. */
+int cuda_allow_shared_bytes(struct rig_kernel *kernel, uint32_t shared_bytes)
 {
 	uint32_t most = kernel->info.max_dynamic_shared_bytes;
 	struct cuda_kernel *prepared = kernel->priv;
@@ -72,7 +72,7 @@ static int count_blocks(struct rig_kernel *kernel, uint32_t block_threads, uint3
 			uint32_t *blocks)
 {
 	const struct cuda_kernel *prepared = kernel->priv;
-	int err = allow_shared_bytes(kernel, shared_bytes);
+	int err = cuda_allow_shared_bytes(kernel, shared_bytes);
 	int count;
 
 	if (!err)
@@ -96,19 +96,13 @@ static int launch_packed(struct cuda_queue *queue, struct rig_kernel *kernel,
 	const struct cuda_kernel *prepared = kernel->priv;
 	const uint32_t *grid = launch->grid, *block = launch->block;
 	size_t arg_bytes = kernel->arg_bytes;
-	void *extra[] = {
-		(void *)CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT,
-		queue->args,
-		(void *)CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT,
-		&arg_bytes,
-		(void *)CU_LAUNCH_PARAM_END_AS_INT,
-	};
-	int err = allow_shared_bytes(kernel, launch->shared_bytes);
+	void *extra[CUDA_EXTRA_COUNT];
+	int err = cuda_allow_shared_bytes(kernel, launch->shared_bytes);
 
 	if (!err)
 		err = CU(cuLaunchKernel, prepared->function, grid[0], grid[1], grid[2], block[0],
 			 block[1], block[2], launch->shared_bytes, queue->stream, NULL,
-			 arg_bytes ? extra : NULL);
+			 cuda_pass_args(extra, queue->args, &arg_bytes));
 	if (err && err != -ENODEV)
 		error_format_prefix("cannot launch %s", kernel->info.name);
 	return err;

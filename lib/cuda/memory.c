@@ -147,8 +147,7 @@ int cuda_prefetch(struct rig_queue *queue, uint64_t address, size_t bytes, enum 
 					    location(queue->device, place), cuda_stream_of(queue)));
 }
 
-/* Registered memory can have another address on each device, but copies know it by the host's. */
-static cu_address copy_address(const struct rig_buffer *buffer, size_t offset)
+cu_address cuda_copy_address(const struct rig_buffer *buffer, size_t offset)
 {
 	return (buffer->host ? (uintptr_t)buffer->host : buffer->address) + offset;
 }
@@ -156,7 +155,8 @@ static cu_address copy_address(const struct rig_buffer *buffer, size_t offset)
 int cuda_copy(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,
 	      const struct rig_buffer *from, size_t from_offset, size_t bytes)
 {
-	cu_address target = copy_address(to, to_offset), source = copy_address(from, from_offset);
+	cu_address target = cuda_copy_address(to, to_offset),
+		   source = cuda_copy_address(from, from_offset);
 	cu_context target_context = cuda_device_of(to->device)->context;
 	cu_context source_context = cuda_device_of(from->device)->context;
 	cu_stream stream = cuda_stream_of(queue);

@@ -42,7 +42,28 @@ TEXTURE_FIELD(address_mode, addressMode);
 TEXTURE_FIELD(filter_mode, filterMode);
 TEXTURE_FIELD(flags, flags);
 
+#define NODE_FIELD(ours, theirs) \
+	SAME_FIELD(cu_kernel_node, ours, CUDA_KERNEL_NODE_PARAMS_v1, theirs)
+#define COPY_FIELD(ours, theirs) SAME_FIELD(cu_copy, ours, CUDA_MEMCPY3D, theirs)
+
+SAME_SIZE(cu_kernel_node, CUDA_KERNEL_NODE_PARAMS_v1);
+NODE_FIELD(function, func);
+NODE_FIELD(grid[0], gridDimX);
+NODE_FIELD(block[0], blockDimX);
+NODE_FIELD(shared_bytes, sharedMemBytes);
+NODE_FIELD(extra, extra);
+SAME_SIZE(cu_copy, CUDA_MEMCPY3D);
+COPY_FIELD(from.type, srcMemoryType);
+COPY_FIELD(from.address, srcDevice);
+COPY_FIELD(to.type, dstMemoryType);
+COPY_FIELD(to.address, dstDevice);
+COPY_FIELD(bytes, WidthInBytes);
+COPY_FIELD(height, Height);
+COPY_FIELD(depth, Depth);
+
 /* With their layouts checked, rig's structs may stand for CUDA's in the signatures. */
+#define cu_kernel_node	 CUDA_KERNEL_NODE_PARAMS_st
+#define cu_copy		 CUDA_MEMCPY3D_st
 #define cu_uuid		 CUuuid_st
 #define cu_resource_desc CUDA_RESOURCE_DESC_st
 #define cu_texture_desc	 CUDA_TEXTURE_DESC_st

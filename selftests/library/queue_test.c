@@ -184,9 +184,16 @@ TEST_F(bench, a_fault_loses_the_device_for_good)
 
 TEST_F(bench, a_trap_loses_the_device)
 {
-	EXPECT_REFUSED(launch_named(&self->b, self->b.queue, "trap", one_block(NULL, 0), NULL) ?:
-			       rig_queue_finish(self->b.queue),
-		       -ENODEV, causes[path_of(&self->b)].trap);
+	struct bench *b = &self->b;
+
+	/* With no trap handler, an AMD wave only halts. */
+	if (is_amd(b)) {
+		rig_close(b->device);
+		ASSERT_OK(bench_open(b, NULL, QUICK_HANG));
+	}
+	EXPECT_REFUSED(launch_named(b, b->queue, "trap", one_block(NULL, 0), NULL) ?:
+			       rig_queue_finish(b->queue),
+		       -ENODEV, causes[path_of(b)].trap);
 }
 
 TEST(a_hang_loses_the_device_and_closing_does_not_wait_for_it)
