@@ -150,6 +150,8 @@ static int await_room(struct amd_channel *channel, struct rig_queue *queue, uint
 			barrier_full();
 			return 0;
 		}
+		if (channel->is_held)
+			amd_channel_publish(channel);
 		err = amd_await_progress(channel->device, queue, pointer, seen);
 		if (err)
 			return err;
@@ -189,11 +191,16 @@ int amd_channel_reserve(struct amd_channel *channel, struct rig_queue *queue, ui
 
 void amd_channel_submit(struct amd_channel *channel, uint32_t count)
 {
-	enum amd_ring_kind kind = channel->ring.kind;
-	uint64_t pointer;
-
 	advance(channel, count);
-	pointer = to_pointer(kind, channel->written);
+	if (!channel->is_held)
+		amd_channel_publish(channel);
+}
+
+void amd_channel_publish(struct amd_channel *channel)
+{
+	enum amd_ring_kind kind = channel->ring.kind;
+	uint64_t pointer = to_pointer(kind, channel->written);
+
 	barrier_write();
 	shared_write64(&amd_channel_control(channel)->write_index, pointer);
 	barrier_write();

@@ -14,6 +14,7 @@ struct amd_channel {
 	uint32_t size;
 	uint32_t room; /* known to be free */
 	uint64_t written;
+	bool is_held; /* what is submitted waits for amd_channel_publish() */
 
 	/* Under the device's rings_lock. */
 	struct amd_channel *next;
@@ -51,6 +52,9 @@ int amd_channel_reserve(struct amd_channel *channel, struct rig_queue *queue, ui
 
 /* Hands the GPU the first @count of them. */
 void amd_channel_submit(struct amd_channel *channel, uint32_t count);
+
+/* Stores the write pointer and rings the doorbell. */
+void amd_channel_publish(struct amd_channel *channel);
 
 /* wait.c */
 

@@ -7,8 +7,8 @@
 
 /* The most that goes between begin() and end(). */
 #define CALL_WORDS 32
-/* An acquire, a dispatch and a drain. */
-#define LAUNCH_WORDS (PM4_DISPATCH_MAX_WORDS + 16)
+/* The most packets that are copied to the ring at once. */
+#define BATCH_PACKETS 256
 
 int amd_compute_open(struct amd_compute *compute, struct amd_device *device,
 		     enum rig_priority priority)
@@ -37,17 +37,17 @@ void amd_compute_close(struct amd_compute *compute)
 	amd_piece_free(&compute->arena);
 }
 
-/* The firmware may be looking at the slot already, so its header comes last. */
-static void submit_packet(struct amd_channel *channel, const void *packet)
+/* The firmware may be looking at the first slot already, so its @header comes last. */
+static void submit_packets(struct amd_channel *channel, uint32_t header, const void *packets,
+			   uint32_t count)
 {
-	uint32_t *slot = &channel->words[amd_channel_offset(channel)], header;
+	uint32_t *slot = &channel->words[amd_channel_offset(channel)];
 
-	memcpy(&header, packet, sizeof(header));
-	memcpy(slot + 1, (const char *)packet + sizeof(header),
-	       (AQL_PACKET_WORDS - 1) * sizeof(*slot));
+	memcpy(slot + 1, (const char *)packets + sizeof(header),
+	       (count * AQL_PACKET_WORDS - 1) * sizeof(*slot));
 	barrier_write();
 	shared_write32(slot, header);
-	amd_channel_submit(channel, AQL_PACKET_WORDS);
+	amd_channel_submit(channel, count * AQL_PACKET_WORDS);
 }
 
 static void submit_call(struct amd_channel *channel, uint64_t address, uint32_t count,
@@ -56,15 +56,15 @@ static void submit_call(struct amd_channel *channel, uint64_t address, uint32_t 
 	uint32_t packet[AQL_PACKET_WORDS];
 
 	aql_encode_call(packet, address, count, release);
-	submit_packet(channel, packet);
+	submit_packets(channel, packet[0], packet, 1);
 }
 
-static int reserve_packet(struct amd_stream *stream)
+static int reserve_packets(struct amd_stream *stream, uint32_t count)
 {
 	uint32_t *slot;
 
-	return amd_channel_reserve(&stream->compute->channel, stream->queue, AQL_PACKET_WORDS,
-				   &slot);
+	return amd_channel_reserve(&stream->compute->channel, stream->queue,
+				   count * AQL_PACKET_WORDS, &slot);
 }
 
 static size_t call_offset(const struct amd_channel *channel)
@@ -85,7 +85,7 @@ static int begin(struct amd_stream *stream, uint32_t count, struct pm4 *pm4)
 	if (!amd_uses_aql(device))
 		return amd_channel_reserve(&compute->channel, stream->queue, count, &pm4->words);
 	pm4->words = (void *)((char *)compute->calls.host + call_offset(&compute->channel));
-	return reserve_packet(stream);
+	return reserve_packets(stream, 1);
 }
 
 static void end(struct amd_stream *stream, const struct pm4 *pm4)
@@ -180,59 +180,74 @@ static int invalidate_code(struct amd_stream *stream)
 	return 0;
 }
 
-static int dispatch_aql(struct amd_stream *stream, const struct aql_dispatch *packet)
+static void note_dispatch(struct amd_stream *stream)
 {
-	int err = stream->compute->stale & PM4_CACHE_CODE ? invalidate_code(stream) : 0;
+	stream->compute->stale = 0;
+	stream->is_unsignalled = stream->has_written = true;
+}
 
-	if (!err)
-		err = reserve_packet(stream);
-	if (!err)
-		submit_packet(&stream->compute->channel, packet);
+int amd_compute_copy_dispatches(struct amd_stream *stream, const struct aql_dispatch *packets,
+				size_t count)
+{
+	struct amd_compute *compute = stream->compute;
+	struct amd_channel *channel = &compute->channel;
+	int err = compute->stale & PM4_CACHE_CODE ? invalidate_code(stream) : 0;
+
+	while (count && !err) {
+		uint32_t to_end = (channel->size - amd_channel_offset(channel)) / AQL_PACKET_WORDS;
+		uint32_t batch = MIN(count, MIN(to_end, BATCH_PACKETS)), header = packets->header;
+
+		err = reserve_packets(stream, batch);
+		if (err)
+			break;
+		submit_packets(channel, compute->stale ? aql_acquire_all(header) : header, packets,
+			       batch);
+		note_dispatch(stream);
+		packets += batch;
+		count -= batch;
+	}
 	return err;
 }
 
-static int dispatch_pm4(struct amd_stream *stream, const struct pm4_dispatch *dispatch)
+/* Scratch is set each time, since a caller's own packets may have changed it. */
+static int begin_dispatches(struct amd_stream *stream, struct pm4 *pm4)
+{
+	struct amd_compute *compute = stream->compute;
+	int err = begin(stream, PM4_SCRATCH_WORDS + PM4_DISPATCH_MAX_WORDS, pm4);
+
+	if (!err)
+		pm4_set_scratch(pm4, compute->scratch.address, compute->scratch_ring_size);
+	return err;
+}
+
+int amd_compute_dispatch(struct amd_stream *stream, const struct pm4_dispatch *dispatch)
 {
 	struct pm4 pm4;
-	int err = begin(stream, LAUNCH_WORDS, &pm4);
+	int err;
 
+	if (amd_uses_aql(stream->device))
+		return amd_compute_copy_dispatches(stream, dispatch->packet, 1);
+	err = begin_dispatches(stream, &pm4);
 	if (err)
 		return err;
-	pm4_acquire(&pm4, PM4_CACHE_L1 | stream->compute->stale);
-	pm4_dispatch(&pm4, dispatch);
-	pm4_drain(&pm4);
+	pm4_dispatch(&pm4, dispatch, stream->compute->stale);
 	end(stream, &pm4);
+	note_dispatch(stream);
 	return 0;
 }
 
-int amd_compute_dispatch(struct amd_stream *stream, const struct pm4_kernel *kernel,
-			 struct aql_dispatch *packet, uint64_t packet_address,
-			 const uint32_t grid[3], uint32_t dimensions)
+int amd_compute_call_dispatches(struct amd_stream *stream, uint64_t address, uint32_t words)
 {
-	struct amd_compute *compute = stream->compute;
-	const struct pm4_dispatch dispatch = {
-		.kernel = kernel,
-		.packet = packet,
-		.grid = grid,
-		.packet_address = packet_address,
-		.queue_address = compute->channel.ring.control.address,
-		.id = compute->dispatches,
-		.scratch_address = compute->scratch.address,
-		.scratch_ring_size = compute->scratch_ring_size,
-	};
-	int err;
+	struct pm4 pm4;
+	int err = begin_dispatches(stream, &pm4);
 
-	/* Each die has its own L2, and a tick is stored by one, so each dispatch writes back. */
-	packet->header = aql_dispatch_header(
-		dimensions, compute->stale & PM4_CACHE_L2 ? AQL_SCOPE_SYSTEM : AQL_SCOPE_AGENT,
-		AQL_SCOPE_SYSTEM);
-	err = amd_uses_aql(stream->device) ? dispatch_aql(stream, packet) :
-					     dispatch_pm4(stream, &dispatch);
 	if (err)
 		return err;
-	compute->stale = 0;
-	compute->dispatches++;
-	stream->is_unsignalled = stream->has_written = true;
+	if (stream->compute->stale)
+		pm4_acquire(&pm4, PM4_CACHE_L1 | stream->compute->stale);
+	pm4_call(&pm4, address, words);
+	end(stream, &pm4);
+	note_dispatch(stream);
 	return 0;
 }
 
@@ -266,19 +281,14 @@ int amd_compute_run(struct amd_stream *stream, const uint32_t *words, uint32_t c
 	return call(stream, address, count);
 }
 
-/* The GPU makes the change, between the dispatches that need the old and those that need the new.
- */
-int amd_compute_set_scratch(struct amd_stream *stream, const struct amd_scratch *scratch)
+int amd_compute_store(struct amd_stream *stream, uint64_t address, const void *words, size_t count)
 {
-	struct aql_scratch fields = aql_encode_scratch(&stream->device->facts->gpu, scratch);
-	uint64_t control = stream->compute->channel.ring.control.address;
 	struct pm4 pm4;
 	int err = begin(stream, CALL_WORDS, &pm4);
 
 	if (err)
 		return err;
-	pm4_write(&pm4, control + offsetof(struct aql_queue, scratch), &fields,
-		  sizeof(fields) / sizeof(uint32_t));
+	pm4_write(&pm4, address, words, count);
 	end(stream, &pm4);
 	stream->is_unsignalled = true;
 	return 0;

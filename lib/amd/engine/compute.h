@@ -42,19 +42,20 @@ int amd_compute_wait(struct amd_stream *stream, uint64_t address, uint32_t value
 /* Host memory, of at most one part, that lasts until the next command is done. */
 int amd_compute_borrow(struct amd_stream *stream, uint32_t bytes, void **host, uint64_t *address);
 
-/*
- * Sets the header of @packet, which is at @packet_address if the kernel has a pointer to it, and
- * runs it.
+/* Runs a dispatch. An AQL queue needs only its packet. */
+int amd_compute_dispatch(struct amd_stream *stream, const struct pm4_dispatch *dispatch);
+
+/* Each runs dispatches that were built earlier: by pm4_dispatch() in the GPU's memory, or packets.
  */
-int amd_compute_dispatch(struct amd_stream *stream, const struct pm4_kernel *kernel,
-			 struct aql_dispatch *packet, uint64_t packet_address,
-			 const uint32_t grid[3], uint32_t dimensions);
+int amd_compute_call_dispatches(struct amd_stream *stream, uint64_t address, uint32_t words);
+int amd_compute_copy_dispatches(struct amd_stream *stream, const struct aql_dispatch *packets,
+				size_t count);
+
+/* Stores up to PM4_WRITE_MAX_WORDS, after earlier dispatches and before later ones. */
+int amd_compute_store(struct amd_stream *stream, uint64_t address, const void *words, size_t count);
 
 /* Runs PM4 words, of at most one part, from an indirect buffer. */
 int amd_compute_run(struct amd_stream *stream, const uint32_t *words, uint32_t count);
-
-/* Tells an AQL queue's later dispatches of their scratch. */
-int amd_compute_set_scratch(struct amd_stream *stream, const struct amd_scratch *scratch);
 
 /* scratch.c */
 int amd_scratch_grow(struct amd_stream *stream, uint32_t wave_bytes);

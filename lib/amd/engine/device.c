@@ -157,6 +157,9 @@ static int property(struct rig_device *core, size_t index, int64_t *value)
 		.launch = amd_launch,                 \
 		.copy = amd_copy,                     \
 		.fill = amd_fill,                     \
+		.graph_build = amd_graph_build,       \
+		.graph_replay = amd_graph_replay,     \
+		.graph_free = amd_graph_free,         \
 		.wait_point = amd_wait_point,         \
 		.signal = amd_signal,                 \
 		.poll = amd_poll,                     \

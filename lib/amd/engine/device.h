@@ -88,6 +88,11 @@ void amd_sleep(struct rig_queue *queue, uint64_t value, uint64_t ns);
 /* launch.c */
 int amd_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch);
 
+/* graph.c */
+int amd_graph_build(struct rig_graph *graph);
+int amd_graph_replay(struct rig_graph *graph);
+void amd_graph_free(struct rig_graph *graph);
+
 /* copy.c */
 bool amd_can_copy(struct rig_device *device, const struct rig_buffer *buffer);
 int amd_copy(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,

@@ -2,8 +2,7 @@
 /* A launch: its arguments, explicit and hidden, and its dispatch. */
 #include <inttypes.h>
 
-#include "amd/engine/program.h"
-#include "amd/engine/queue.h"
+#include "amd/engine/launch.h"
 
 static int check_shape(const struct amd_entry *entry, const struct rig_launch *launch)
 {
@@ -85,34 +84,35 @@ static void fill_hidden(const struct amd_entry *entry, const struct amd_channel 
 	}
 }
 
-int amd_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch)
+int amd_launch_prepare(struct rig_queue *queue, const struct amd_entry *entry,
+		       const struct rig_launch *launch)
 {
-	const struct amd_entry *entry = kernel->priv;
 	struct amd_queue *ours = queue->priv;
-	struct amd_stream *stream = &ours->stream;
-	uint32_t shared_bytes = entry->info.shared_bytes + launch->shared_bytes;
-	const uint32_t *grid = launch->grid, *block = launch->block;
-	struct aql_dispatch *packet;
-	uint64_t address;
-	void *host;
-	char *args;
 	int err = check_shape(entry, launch) ?: amd_queue_use_compute(queue);
 
 	if (!err && entry->scratch_wave_bytes > ours->compute.scratch.wave_bytes)
-		err = amd_scratch_grow(stream, entry->scratch_wave_bytes);
-	if (!err)
-		err = amd_compute_borrow(stream, sizeof(*packet) + kernel->arg_bytes, &host,
-					 &address);
-	if (err)
-		return err;
-	packet = host;
-	args = (char *)(packet + 1);
+		err = amd_scratch_grow(&ours->stream, entry->scratch_wave_bytes);
+	return err;
+}
+
+int amd_launch_build(struct amd_compute *compute, const struct rig_kernel *kernel,
+		     const struct rig_launch *launch, void *host, uint64_t address,
+		     struct pm4_dispatch *dispatch)
+{
+	const struct amd_entry *entry = kernel->priv;
+	uint32_t shared_bytes = entry->info.shared_bytes + launch->shared_bytes;
+	const uint32_t *grid = launch->grid, *block = launch->block;
+	struct aql_dispatch *packet = host;
+	char *args = (char *)(packet + 1);
+	int err;
+
 	kernel_pack_args(kernel, launch->args, args);
-	err = place_locals(entry, stream->device->facts, args, &shared_bytes);
+	err = place_locals(entry, compute->channel.device->facts, args, &shared_bytes);
 	if (err)
 		return err;
-	fill_hidden(entry, &ours->compute.channel, launch, shared_bytes, args);
+	fill_hidden(entry, &compute->channel, launch, shared_bytes, args);
 	*packet = (struct aql_dispatch){
+		.header = aql_dispatch_header(count_dimensions(launch)),
 		.block = { block[0], block[1], block[2] },
 		.threads = { grid[0] * block[0], grid[1] * block[1], grid[2] * block[2] },
 		.private_bytes = entry->private_bytes,
@@ -120,6 +120,28 @@ int amd_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct 
 		.descriptor = entry->descriptor,
 		.args = address + sizeof(*packet),
 	};
-	return amd_compute_dispatch(stream, &entry->pm4, packet, address, grid,
-				    count_dimensions(launch));
+	*dispatch = (struct pm4_dispatch){
+		.kernel = &entry->pm4,
+		.packet = packet,
+		.grid = grid,
+		.packet_address = address,
+		.queue_address = compute->channel.ring.control.address,
+		.id = compute->dispatches++,
+	};
+	return 0;
+}
+
+int amd_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch)
+{
+	struct amd_queue *ours = queue->priv;
+	struct pm4_dispatch dispatch;
+	uint64_t address;
+	void *host;
+	int err = amd_launch_prepare(queue, kernel->priv, launch);
+
+	if (!err)
+		err = amd_compute_borrow(&ours->stream, amd_launch_bytes(kernel), &host, &address);
+	if (!err)
+		err = amd_launch_build(&ours->compute, kernel, launch, host, address, &dispatch);
+	return err ?: amd_compute_dispatch(&ours->stream, &dispatch);
 }

@@ -36,6 +36,17 @@ static int allocate(struct amd_device *device, struct amd_scratch *scratch,
 	}
 }
 
+/* The GPU makes the change, between the dispatches that need the old and those that need the new.
+ */
+static int tell_firmware(struct amd_stream *stream, const struct amd_scratch *scratch)
+{
+	struct aql_scratch fields = aql_encode_scratch(&stream->device->facts->gpu, scratch);
+	uint64_t control = stream->compute->channel.ring.control.address;
+
+	return amd_compute_store(stream, control + offsetof(struct aql_queue, scratch), &fields,
+				 sizeof(fields) / sizeof(uint32_t));
+}
+
 int amd_scratch_grow(struct amd_stream *stream, uint32_t wave_bytes)
 {
 	struct amd_scratch scratch = { .wave_bytes = wave_bytes };
@@ -50,7 +61,7 @@ int amd_scratch_grow(struct amd_stream *stream, uint32_t wave_bytes)
 		err = allocate(device, &scratch, &memory);
 	scratch.address = memory.address;
 	if (!err && amd_uses_aql(device))
-		err = amd_compute_set_scratch(stream, &scratch);
+		err = tell_firmware(stream, &scratch);
 	if (err) {
 		amd_memory_free(device, &memory);
 		free(old);

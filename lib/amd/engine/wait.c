@@ -26,13 +26,8 @@ static int await_change(struct amd_device *device, const void *word, uint32_t se
 	int err = 0;
 
 	while (!err && shared_read32(word) == seen) {
-		if (waited > core->hang_timeout_ns) {
-			core->hung = true;
-			return error_set(
-				-ENODEV,
-				"it hung: a ring made no progress in %g s; if its work needs longer, raise hang_timeout_ns",
-				(double)core->hang_timeout_ns / NS_PER_S);
-		}
+		if (waited > core->hang_timeout_ns)
+			return device_declare_hung(core);
 		if (waited > SPIN_NS)
 			err = device->card->ops->sleep(device->card, MIN(waited, SLEEP_MAX_NS));
 		if (!err)

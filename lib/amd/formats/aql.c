@@ -8,6 +8,7 @@
 #define BARRIER	      (1u << 8)
 #define ACQUIRE_SHIFT 9
 #define RELEASE_SHIFT 11
+#define SCOPE_MASK    3u
 #define SETUP_SHIFT   16
 #define VENDOR_PM4    1u
 
@@ -19,10 +20,15 @@
 #define RESOURCE3_UINT_32     (4u << 12 | 4u << 15)
 #define RESOURCE3_WORD_A_LANE (1u << 19 | 3u << 21 | 1u << 23) /* of 64 lanes */
 
-uint32_t aql_dispatch_header(uint32_t dimensions, enum aql_scope acquire, enum aql_scope release)
+uint32_t aql_dispatch_header(uint32_t dimensions)
 {
-	return TYPE_DISPATCH | BARRIER | acquire << ACQUIRE_SHIFT | release << RELEASE_SHIFT |
-	       dimensions << SETUP_SHIFT;
+	return TYPE_DISPATCH | BARRIER | AQL_SCOPE_AGENT << ACQUIRE_SHIFT |
+	       AQL_SCOPE_SYSTEM << RELEASE_SHIFT | dimensions << SETUP_SHIFT;
+}
+
+uint32_t aql_acquire_all(uint32_t header)
+{
+	return (header & ~(SCOPE_MASK << ACQUIRE_SHIFT)) | AQL_SCOPE_SYSTEM << ACQUIRE_SHIFT;
 }
 
 void aql_encode_call(uint32_t packet[AQL_PACKET_WORDS], uint64_t address, uint32_t count,

@@ -68,8 +68,14 @@ _Static_assert(sizeof(struct aql_dispatch) == AQL_PACKET_WORDS * 4, "not HSA's p
 _Static_assert(offsetof(struct aql_queue, read_index) == 128 && sizeof(struct aql_queue) == 256,
 	       "not ROCr's amd_queue_t");
 
-/* Every packet here waits for those before it. */
-uint32_t aql_dispatch_header(uint32_t dimensions, enum aql_scope acquire, enum aql_scope release);
+/*
+ * Every packet here waits for those before it. A dispatch sees this GPU's earlier stores, and all
+ * see its own: each die has an L2, so no later packet of one die could write them back.
+ */
+uint32_t aql_dispatch_header(uint32_t dimensions);
+
+/* Makes a dispatch see the stores of copy engines, the host and other GPUs too. */
+uint32_t aql_acquire_all(uint32_t header);
 
 /* A packet that runs the @count PM4 words at @address on every die. */
 void aql_encode_call(uint32_t packet[AQL_PACKET_WORDS], uint64_t address, uint32_t count,

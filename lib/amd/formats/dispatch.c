@@ -10,7 +10,8 @@
 enum {
 	COMPUTE_START_X = 0x204, /* to Z, then COMPUTE_NUM_THREAD_X to Z */
 	COMPUTE_PGM_LO = 0x20c,
-	COMPUTE_DISPATCH_SCRATCH_BASE_LO = 0x210, /* and HI, then COMPUTE_PGM_RSRC1 and 2 */
+	COMPUTE_DISPATCH_SCRATCH_BASE_LO = 0x210,
+	COMPUTE_PGM_RSRC1 = 0x212,
 	COMPUTE_RESOURCE_LIMITS = 0x215,
 	COMPUTE_TMPRING_SIZE = 0x218,
 	COMPUTE_RESTART_X = 0x21b,
@@ -89,27 +90,34 @@ static void set_user_sgprs(struct pm4 *pm4, const struct pm4_dispatch *dispatch)
 		pm4_put(pm4, PM4_SET_SH_REG, body, 1 + count);
 }
 
-void pm4_dispatch(struct pm4 *pm4, const struct pm4_dispatch *dispatch)
+void pm4_set_scratch(struct pm4 *pm4, uint64_t address, uint32_t ring_size)
+{
+	address >>= ADDRESS_SHIFT;
+	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_DISPATCH_SCRATCH_BASE_LO, address, address >> 32);
+	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_TMPRING_SIZE, ring_size);
+}
+
+void pm4_dispatch(struct pm4 *pm4, const struct pm4_dispatch *dispatch, unsigned int stale)
 {
 	const struct pm4_kernel *kernel = dispatch->kernel;
 	const struct aql_dispatch *packet = dispatch->packet;
 	uint64_t code = kernel->code >> ADDRESS_SHIFT;
-	uint64_t scratch = dispatch->scratch_address >> ADDRESS_SHIFT;
 	uint32_t lds = (packet->shared_bytes + kernel->lds_unit - 1) / kernel->lds_unit;
 
+	pm4_acquire(pm4, PM4_CACHE_L1 | stale);
 	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_START_X, 0, 0, 0, packet->block[0],
 		   packet->block[1], packet->block[2]);
 	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_PGM_LO, code, code >> 32);
-	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_DISPATCH_SCRATCH_BASE_LO, scratch, scratch >> 32,
-		   kernel->rsrc1, kernel->rsrc2 | lds << RSRC2_LDS_SHIFT);
+	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_PGM_RSRC1, kernel->rsrc1,
+		   kernel->rsrc2 | lds << RSRC2_LDS_SHIFT);
 	pm4_packet(pm4, PM4_SET_SH_REG, pm4->registers->compute_pgm_rsrc3 - PM4_SH_START,
 		   kernel->rsrc3);
 	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_RESOURCE_LIMITS, 0);
-	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_TMPRING_SIZE, dispatch->scratch_ring_size);
 	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_RESTART_X, 0, 0, 0);
 	set_user_sgprs(pm4, dispatch);
 	pm4_packet(pm4, PM4_DISPATCH_DIRECT, dispatch->grid[0], dispatch->grid[1],
 		   dispatch->grid[2],
 		   INITIATOR_ENABLE | INITIATOR_START_AT_000 |
 			   (kernel->properties & RIG_AMD_PROPERTY_WAVE32 ? INITIATOR_WAVE32 : 0));
+	pm4_drain(pm4);
 }

@@ -7,6 +7,7 @@
 #include "amd/formats/pm4.h"
 
 #define PM4_DISPATCH_MAX_WORDS 64
+#define PM4_SCRATCH_WORDS      7
 #define PM4_CODE_ALIGNMENT     256
 
 /* The part that is the same in every dispatch of a kernel. */
@@ -28,11 +29,15 @@ struct pm4_dispatch {
 	uint64_t packet_address; /* of a copy that the kernel can read, if it asks for one */
 	uint64_t queue_address;
 	uint64_t id;
-	uint64_t scratch_address;
-	uint32_t scratch_ring_size;
 };
 
-/* It sets every register that it depends on. */
-void pm4_dispatch(struct pm4 *pm4, const struct pm4_dispatch *dispatch);
+/* Holds for later dispatches. */
+void pm4_set_scratch(struct pm4 *pm4, uint64_t address, uint32_t ring_size);
+
+/*
+ * Invalidates the L1 caches and the @stale ones, sets every register but those of scratch,
+ * dispatches, and waits for the end.
+ */
+void pm4_dispatch(struct pm4 *pm4, const struct pm4_dispatch *dispatch, unsigned int stale);
 
 #endif

@@ -82,6 +82,8 @@ void pm4_await_word(struct pm4 *pm4, uint64_t address, uint32_t value);
 /* The store is confirmed before the next packet. */
 void pm4_write(struct pm4 *pm4, uint64_t address, const void *words, size_t count);
 
+#define PM4_CALL_MAX_WORDS ((1u << 20) - 1)
+
 /* Runs the @count words at @address, and returns. */
 void pm4_call(struct pm4 *pm4, uint64_t address, uint32_t count);
 

@@ -2,6 +2,7 @@
 /*
  * Sleeping, and learning of faults. KFD tells every fault event of a process about a fault on any
  * of its GPUs, so there is one of each kind, and whoever sees it set records the cause for all.
+ * An event has only the latest GPU, and linked ones are reset together, so the others are asked.
  */
 #include <inttypes.h>
 #include <stdarg.h>
@@ -148,13 +149,46 @@ static void record_memory_fault(struct kfd_process *process,
 		     name_access(&data->failure));
 }
 
+/* Kernels before 6.7 refuse the question. */
+static void ask_for_memory_faults(struct kfd_process *process)
+{
+	for (struct kfd_gpu *gpu = process->gpus; gpu; gpu = gpu->next) {
+		struct drm_amdgpu_info_gpuvm_fault fault = { 0 };
+		struct drm_amdgpu_info request = { .return_pointer = (uintptr_t)&fault,
+						   .return_size = sizeof(fault),
+						   .query = AMDGPU_INFO_GPUVM_FAULT };
+
+		if (!gpu->is_stopped && !DRM_TRY(gpu, INFO, &request) && fault.status)
+			stop(process, gpu->id,
+			     "a memory fault in the page at address %#" PRIx64 ", with status %#x",
+			     (uint64_t)fault.addr, fault.status);
+	}
+}
+
+static bool was_reset(struct kfd_gpu *gpu)
+{
+	union drm_amdgpu_ctx args = { .in = { .op = AMDGPU_CTX_OP_QUERY_STATE2,
+					      .ctx_id = gpu->context } };
+
+	return gpu->context && !DRM_TRY(gpu, CTX, &args) &&
+	       args.out.state.flags & AMDGPU_CTX_QUERY2_FLAGS_RESET;
+}
+
 static void record_reset(struct kfd_process *process, const struct kfd_hsa_hw_exception_data *data)
 {
-	if (!data->gpu_id)
-		stop(process, 0, "amdgpu has reset a GPU of this process, and does not say which");
-	else
+	bool is_placed = data->gpu_id;
+
+	if (is_placed)
 		stop(process, data->gpu_id, "amdgpu has reset the GPU, after %s",
 		     data->reset_cause == KFD_HW_EXCEPTION_ECC ? "an ECC error" : "a hang");
+	for (struct kfd_gpu *gpu = process->gpus; gpu; gpu = gpu->next) {
+		if (!was_reset(gpu))
+			continue;
+		stop(process, gpu->id, "amdgpu has reset the GPU");
+		is_placed = true;
+	}
+	if (!is_placed)
+		stop(process, 0, "amdgpu has reset a GPU of this process, and does not say which");
 }
 
 static int wait_for(struct kfd_process *process, struct kfd_event_data *events, uint32_t count,
@@ -180,11 +214,12 @@ static int collect_locked(struct kfd_process *process)
 	int err = wait_for(process, events, ARRAY_SIZE(events), 0, &is_set);
 
 	if (events[0].memory_exception_data.gpu_id) {
-		record_memory_fault(process, &events[0].memory_exception_data);
 		renew(process, KFD_IOC_EVENT_MEMORY, &process->memory_event);
+		record_memory_fault(process, &events[0].memory_exception_data);
+		ask_for_memory_faults(process);
 	} else if (is_set) {
-		record_reset(process, &events[1].hw_exception_data);
 		renew(process, KFD_IOC_EVENT_HW_EXCEPTION, &process->hardware_event);
+		record_reset(process, &events[1].hw_exception_data);
 	}
 	return err;
 }

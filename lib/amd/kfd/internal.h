@@ -35,7 +35,8 @@ struct kfd_gpu {
 	/* The open devices, and what it has only while there are some. */
 	unsigned int users;
 	bool maps_event_page;
-	char *hdp_page; /* NULL if the kernel does not offer it */
+	uint32_t context; /* of the render node, which knows of later resets; or 0 */
+	char *hdp_page;	  /* NULL if the kernel does not offer it */
 	uint64_t hdp_handle;
 	char *doorbells;
 
@@ -85,8 +86,14 @@ static inline int kfd_call(const struct kfd_process *process, int fd, unsigned l
 #define KFD_TRY(process, name, args) kfd_try(process, (process)->fd, AMDKFD_IOC_##name, args)
 #define KFD_CALL(process, name, args) \
 	kfd_call(process, (process)->fd, AMDKFD_IOC_##name, "KFD's " #name, args)
+#define DRM_TRY(gpu, name, args) \
+	kfd_try((gpu)->process, (gpu)->render_fd, DRM_IOCTL_AMDGPU_##name, args)
 #define DRM_CALL(gpu, name, args) \
 	kfd_call((gpu)->process, (gpu)->render_fd, DRM_IOCTL_AMDGPU_##name, "amdgpu's " #name, args)
+
+/* Freeing takes 0, and sets it. */
+int kfd_context_create(struct kfd_gpu *gpu, uint32_t *context);
+void kfd_context_free(struct kfd_gpu *gpu, uint32_t *context);
 
 /* facts.c */
 int kfd_read_facts(struct kfd_card *card);

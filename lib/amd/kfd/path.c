@@ -54,36 +54,25 @@ static void flush_hdp(struct amd_card *card)
 	shared_write32(kfd_card_of(card)->gpu->hdp_page + KFD_MMIO_REMAP_HDP_MEM_FLUSH_CNTL, 1);
 }
 
-static void release_power(struct kfd_card *card)
-{
-	union drm_amdgpu_ctx args = { .in = { .op = AMDGPU_CTX_OP_FREE_CTX,
-					      .ctx_id = card->power_context } };
-
-	if (card->power_context)
-		kfd_try(card->gpu->process, card->gpu->render_fd, DRM_IOCTL_AMDGPU_CTX, &args);
-	card->power_context = 0;
-}
-
 /* A context holds the state until it is freed. GFX9.4 has none, and counts without. */
 static int hold_stable_power(struct amd_card *base)
 {
-	union drm_amdgpu_ctx args = { .in.op = AMDGPU_CTX_OP_ALLOC_CTX };
 	struct kfd_card *card = kfd_card_of(base);
+	union drm_amdgpu_ctx args;
 	int err;
 
 	if (base->facts.gpu.gc.major == 9)
 		return 0;
-	err = DRM_CALL(card->gpu, CTX, &args);
+	err = kfd_context_create(card->gpu, &card->power_context);
 	if (err)
 		return err;
-	card->power_context = args.out.alloc.ctx_id;
 	args = (union drm_amdgpu_ctx){ .in = { .op = AMDGPU_CTX_OP_SET_STABLE_PSTATE,
 					       .flags = AMDGPU_CTX_STABLE_PSTATE_STANDARD,
 					       .ctx_id = card->power_context } };
-	err = kfd_try(card->gpu->process, card->gpu->render_fd, DRM_IOCTL_AMDGPU_CTX, &args);
+	err = DRM_TRY(card->gpu, CTX, &args);
 	if (!err)
 		return 0;
-	release_power(card);
+	kfd_context_free(card->gpu, &card->power_context);
 	if (err == -EBUSY)
 		return error_set(err, "another profiler holds the GPU's stable power state");
 	return kfd_failure(err, "amdgpu's SET_STABLE_PSTATE");
@@ -93,7 +82,7 @@ static void close_card(struct amd_card *base)
 {
 	struct kfd_card *card = kfd_card_of(base);
 
-	release_power(card);
+	kfd_context_free(card->gpu, &card->power_context);
 	kfd_wake_destroy(card);
 	if (card->gpu)
 		kfd_gpu_put(card->gpu);

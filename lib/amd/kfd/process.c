@@ -265,6 +265,32 @@ static int enable_runtime(struct kfd_process *process)
 	return 0;
 }
 
+int kfd_context_create(struct kfd_gpu *gpu, uint32_t *context)
+{
+	union drm_amdgpu_ctx args = { .in.op = AMDGPU_CTX_OP_ALLOC_CTX };
+	int err = DRM_CALL(gpu, CTX, &args);
+
+	if (!err)
+		*context = args.out.alloc.ctx_id;
+	return err;
+}
+
+void kfd_context_free(struct kfd_gpu *gpu, uint32_t *context)
+{
+	union drm_amdgpu_ctx args = { .in = { .op = AMDGPU_CTX_OP_FREE_CTX, .ctx_id = *context } };
+
+	if (*context)
+		DRM_TRY(gpu, CTX, &args);
+	*context = 0;
+}
+
+static void release(struct kfd_gpu *gpu)
+{
+	kfd_context_free(gpu, &gpu->context);
+	kfd_unmap_doorbells(gpu);
+	kfd_unmap_hdp_page(gpu);
+}
+
 static int start_using(struct kfd_gpu *gpu)
 {
 	int err = set_memory_policy(gpu) ?: read_apertures(gpu);
@@ -272,9 +298,9 @@ static int start_using(struct kfd_gpu *gpu)
 	if (!err)
 		err = enable_runtime(gpu->process) ?: kfd_map_hdp_page(gpu);
 	if (!err)
-		err = kfd_events_attach(gpu);
+		err = kfd_context_create(gpu, &gpu->context) ?: kfd_events_attach(gpu);
 	if (err)
-		kfd_unmap_hdp_page(gpu);
+		release(gpu);
 	return err;
 }
 
@@ -283,8 +309,7 @@ void kfd_gpu_put(struct kfd_gpu *gpu)
 	kfd_lock();
 	if (!--gpu->users) {
 		kfd_events_detach(gpu);
-		kfd_unmap_doorbells(gpu);
-		kfd_unmap_hdp_page(gpu);
+		release(gpu);
 	}
 	kfd_unlock();
 }

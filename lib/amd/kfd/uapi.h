@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The kernel's interfaces, and what its include/uapi/linux/kfd_ioctl.h has gained since 6.1. */
+/* The kernel's kfd_ioctl.h and amdgpu_drm.h, and what they have gained since Linux 6.1. */
 #ifndef RIG_AMD_KFD_UAPI_H
 #define RIG_AMD_KFD_UAPI_H
 
@@ -16,6 +16,16 @@ struct kfd_ioctl_runtime_enable_args {
 
 #define KFD_RUNTIME_ENABLE_MODE_ENABLE_MASK 1
 #define AMDKFD_IOC_RUNTIME_ENABLE	    AMDKFD_IOWR(0x25, struct kfd_ioctl_runtime_enable_args)
+#endif
+
+#ifndef AMDGPU_INFO_GPUVM_FAULT
+#define AMDGPU_INFO_GPUVM_FAULT 0x23
+
+struct drm_amdgpu_info_gpuvm_fault {
+	__u64 addr;
+	__u32 status;
+	__u32 vmhub;
+};
 #endif
 
 /* The header shifts a signed 1 into the sign bit. */

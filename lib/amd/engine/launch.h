@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* The steps of a launch, which a graph takes once for many replays. */
+#ifndef RIG_AMD_ENGINE_LAUNCH_H
+#define RIG_AMD_ENGINE_LAUNCH_H
+
+#include "amd/engine/program.h"
+#include "amd/engine/queue.h"
+
+/* Refuses what this hardware cannot do, and readies the compute ring and its scratch. */
+int amd_launch_prepare(struct rig_queue *queue, const struct amd_entry *entry,
+		       const struct rig_launch *launch);
+
+/* What the GPU reads of a launch: its packet, and then its arguments. */
+static inline uint32_t amd_launch_bytes(const struct rig_kernel *kernel)
+{
+	return align_up(sizeof(struct aql_dispatch) + kernel->arg_bytes, AMD_ARENA_ALIGNMENT);
+}
+
+/* Writes those bytes at @host, which the GPU sees at @address. @dispatch points into @launch. */
+int amd_launch_build(struct amd_compute *compute, const struct rig_kernel *kernel,
+		     const struct rig_launch *launch, void *host, uint64_t address,
+		     struct pm4_dispatch *dispatch);
+
+#endif
