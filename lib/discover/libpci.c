@@ -17,6 +17,8 @@
 #include "discover/pci.h"
 
 #define DUMP_BYTES_MAX MIB(64)
+/* libpci leaks at each lookup in udev's database. */
+#define NAME_LOOKUP (PCI_LOOKUP_DEVICE | PCI_LOOKUP_NO_NUMBERS | PCI_LOOKUP_NO_HWDB)
 
 /* libpci's error handler must not return, and its own one exits. It is given no context. */
 static pthread_mutex_t libpci_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -80,7 +82,7 @@ static int look_up_names(struct pci_access *access, struct rig_list *list, const
 		if (needs_name(card))
 			COPY_TEXT(
 				card->product,
-				pci_lookup_name(access, buffer, sizeof(buffer), PCI_LOOKUP_DEVICE | PCI_LOOKUP_NO_NUMBERS, card->vendor_id, card->device_id) ?:
+				pci_lookup_name(access, buffer, sizeof(buffer), NAME_LOOKUP, card->vendor_id, card->device_id) ?:
 					"");
 	}
 	return 0;
