@@ -25,6 +25,7 @@ void nv_bench_create(struct nv_gpu *gpu)
 	bench->firmware_folder = folder ? folder : "/lib/firmware";
 	bench->fuse_version = version;
 	bench->starts_with_wpr2 = sim_option(card, "wpr2-up");
+	bench->has_erot = gpu->chip->family == &nv_ada && sim_option(card, "erot");
 	bench->must_be_fit = sim_option(card, "must-be-fit");
 	bench->forgives = sim_option(card, "shortcuts");
 	if (trace) {

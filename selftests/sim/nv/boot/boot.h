@@ -85,7 +85,7 @@ struct nv_bench {
 	struct nv_ucode fwsec;
 	unsigned int fuse_version;
 
-	bool starts_with_wpr2, must_be_fit, forgives;
+	bool has_erot, starts_with_wpr2, must_be_fit, forgives;
 	char forgiven[NV_MAX_SHORTCUTS][48]; /* how those that have been logged begin */
 	unsigned int forgiven_count;
 	const char *unfit; /* how the last boot ended, if a reset had to clean up after it */
@@ -108,6 +108,7 @@ struct nv_layout {
 
 struct nv_boot {
 	enum nv_wait gfw;
+	enum nv_wait erot;
 	bool vanished;
 	bool disturbed; /* a trap has sprung, so the driver cannot be held to the usual order */
 	bool inherited; /* WPR2 was raised by nobody in this run */
@@ -141,6 +142,8 @@ bool nv_stage_command(struct sim_card *card, int argc, char **argv, FILE *reply)
 void nv_boot_run(struct nv_gpu *gpu);
 /* What must hold before anything raises WPR2. @what is about to. */
 bool nv_boot_begin(struct nv_gpu *gpu, const char *what);
+/* False while a root of trust on the board keeps the ROM to itself. */
+bool nv_rom_is_granted(const struct nv_gpu *gpu);
 /* A system memory barrier, which reads the page that the driver has set aside for it. */
 void nv_flush_to_system(struct nv_gpu *gpu);
 

@@ -71,6 +71,7 @@ static bool unload(struct nv_gpu *gpu)
 		return nv_refuse(gpu, "the unload booter ran before the GSP was reset");
 	if (gpu->boot->needs_sb && !gpu->boot->disturbed)
 		return nv_refuse(gpu, "the unload booter ran before FWSEC-SB");
+	nv_gsp_stop(gpu->gsp);
 	nv_wpr2_lower(gpu);
 	return true;
 }

@@ -9,6 +9,9 @@
 #define UCODE_FUSES	16
 #define NO_RANGE_START	0x1ffffe00
 #define WORKSPACE_VALID NV_BIT(3)
+#define EROT_VALID	NV_BIT(3)
+#define EROT_REQUEST	NV_BIT(4)
+#define EROT_ALLOW	NV_BIT(5)
 
 static uint32_t read_progress(const struct nv_access *access)
 {
@@ -113,9 +116,34 @@ void nv_island_ga102(struct nv_gpu *gpu)
 	map_island(gpu, (gpu->chip->vram_size - NV_VGA_WORKSPACE) >> 16 << 8 | WORKSPACE_VALID);
 }
 
-/* pub:ada/ad102/dev_gc6_island.h */
+static uint32_t read_grant(const struct nv_access *access)
+{
+	struct nv_boot *boot = access->gpu->boot;
+
+	if ((boot->scratch[0] & EROT_REQUEST) && !nv_is_busy(&boot->erot))
+		boot->scratch[0] |= EROT_ALLOW;
+	return boot->scratch[0] | EROT_VALID;
+}
+
+static void write_grant(const struct nv_access *access)
+{
+	struct nv_boot *boot = access->gpu->boot;
+
+	boot->scratch[0] = access->value & EROT_REQUEST;
+	boot->erot = NV_STARTED;
+}
+
+bool nv_rom_is_granted(const struct nv_gpu *gpu)
+{
+	return !gpu->bench->has_erot || (gpu->boot->scratch[0] & EROT_ALLOW);
+}
+
+/* pub:ada/ad102/dev_gc6_island.h and dev_bus_addendum.h. The grant hides the first scratch word. */
 void nv_island_ad102(struct nv_gpu *gpu)
 {
+	if (gpu->bench->has_erot)
+		nv_map(gpu, "NV_PBUS_SW_GLOBAL_EROT_GRANT", 0x1400, .read = read_grant,
+		       .write = write_grant, .writable = UINT32_MAX, .drivers_own = true);
 	map_island(gpu, 0);
 	nv_map(gpu, "NV_PGC6_BSI_SECURE_SCRATCH_15", 0x1180fc, .words = &gpu->boot->scrubbed);
 }

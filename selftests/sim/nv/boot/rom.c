@@ -224,7 +224,9 @@ uint64_t nv_rom_read(struct nv_gpu *gpu, uint32_t offset, unsigned int size)
 	uint64_t value = UINT64_MAX;
 
 	nv_trace(gpu, "read  the ROM");
-	if (offset < ROM_SIZE)
+	if (!nv_rom_is_granted(gpu))
+		nv_complain(gpu, "the ROM was read before its guard had allowed it");
+	else if (offset < ROM_SIZE)
 		memcpy(&value, gpu->bench->rom + offset, size);
 	return value;
 }

@@ -175,7 +175,7 @@ static void falcon_resetting(struct nv_falcon *falcon)
 	const bool was_waited_for = falcon->mailbox_seen == NV_SUSPENDED;
 
 	if (gsp->state == NV_GSP_SEQUENCING) {
-		if (falcon->core.riscv_active && !was_waited_for)
+		if (falcon->core.riscv_active && !was_waited_for && !gpu->boot->disturbed)
 			nv_complain(gpu, "the sequencer's poll was skipped");
 		return;
 	}
