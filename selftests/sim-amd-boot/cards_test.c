@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What the cards do for a driver that is right. Every test also fails on a complaint. */
+#include "amd/xcc.h"
 #include "sim-amd-boot/driver.h"
 
 #include "kselftest_harness.h"
@@ -275,6 +276,29 @@ TEST_F(card, a_stuck_queue_is_reset_and_never_drained)
 	dequeue(D, 0, 0, 2);
 }
 
+TEST_F(card, a_dequeue_saves_the_pointers_and_the_queue_resumes_there)
+{
+	const uint32_t *saved;
+
+	BOOT("");
+	saved = (uint32_t *)in_vram(D, DESCRIPTORS) + MQD_HQD;
+	pm4_write(D, VIRTUAL + DATA, 1);
+	settle(D);
+	dequeue(D, 0, 0, 1);
+	EXPECT_EQ(0, saved[HQD_ACTIVE]);
+	EXPECT_EQ(5, saved[HQD_RPTR]);
+	EXPECT_EQ(5, saved[HQD_WPTR]);
+	*in_ram(D, DATA) = 0;
+	set(D, GC(0, "GRBM_GFX_CNTL"), 1 << 2);
+	set(D, GC(0, "CP_HQD_DEQUEUE_REQUEST"), 0);
+	set(D, GC(0, "CP_HQD_ACTIVE"), 1);
+	set(D, GC(0, "GRBM_GFX_CNTL"), 0);
+	pm4_write(D, VIRTUAL + DATA + 4, 2);
+	settle(D);
+	EXPECT_EQ(0, *in_ram(D, DATA));
+	EXPECT_EQ(2, *in_ram(D, DATA + 4));
+}
+
 TEST_F(card, an_sdma_write_pointer_goes_back_only_when_told)
 {
 	uint32_t control;
@@ -290,6 +314,15 @@ TEST_F(card, an_sdma_write_pointer_goes_back_only_when_told)
 	set(D, SDMA("MINOR_PTR_UPDATE"), 1);
 	set(D, SDMA("RB_WPTR"), 0);
 	set(D, SDMA("RB_CNTL"), control);
+}
+
+TEST_F(card, only_an_mi350_needs_its_link_awake)
+{
+	PLUG("");
+	D->rack.link_control = 2;
+	boot(D);
+	if (!strcmp(variant->model, "gfx950"))
+		EXPECT_COMPLAINT("ASPM");
 }
 
 TEST_F(card, the_power_limit_may_only_fall)

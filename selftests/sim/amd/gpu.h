@@ -279,13 +279,15 @@ struct task {
 /* True at the poll that ends it. */
 bool task_ends(struct gpu *gpu, struct task *task, enum gpu_step step);
 
-/* ---- reset.c: the mode-1 reset ---- */
+/* ---- reset.c: the mode-1 reset, and configuration space ---- */
 
 void mode1_ask(struct gpu *gpu, bool answered);
 /* Before each access to a register. False if nothing answers. */
 bool mode1_admit(struct gpu *gpu, const struct reg *reg, bool write);
 /* A poll of a register that tells whether the card is back. */
 bool mode1_is_over(struct gpu *gpu);
+/* An MI350's registers are known to flicker to all ones while its link saves power. */
+void check_link_is_awake(struct gpu *gpu);
 
 /* ---- hdp.c: the host's data path to VRAM ---- */
 

@@ -73,13 +73,27 @@ void hqd_stop(struct unit *unit, struct slot slot)
 	job_end(job);
 }
 
+/* The slot goes back into its descriptor, from which a driver may load it again. */
+static void save(struct unit *unit, const struct hqd *hqd)
+{
+	const uint32_t *words = hqd->words;
+
+	hub_write(unit->gpu->gc_hubs[unit->instance], words[HQD_MQD_CONTROL] % VMIDS,
+		  join(words[HQD_MQD], words[HQD_MQD + 1]) + MQD_HQD * sizeof(*words), words,
+		  (HQD_WPTR_HI + 1) * sizeof(*words), "a queue's descriptor");
+}
+
 /* Draining waits for the queue's work, which may never end. Any other kind drops it. */
 static void poll_dequeue(struct unit *unit, struct hqd *hqd)
 {
 	if (field(hqd->words[HQD_DEQUEUE], DEQUEUE_KIND) == DRAIN_PIPE && job_is_busy(hqd->job))
 		return;
-	if (task_ends(unit->gpu, &hqd->dequeue, STEP_DEQUEUE))
-		hqd_stop(unit, xcc_selected_slot(unit));
+	if (!task_ends(unit->gpu, &hqd->dequeue, STEP_DEQUEUE))
+		return;
+	hqd_stop(unit, xcc_selected_slot(unit));
+	/* The queues that amdgpu leaves have no memory here. */
+	if (unit->gpu->stage != STAGE_BUSY)
+		save(unit, hqd);
 }
 
 static uint32_t read_compute(struct unit *unit, unsigned int word)

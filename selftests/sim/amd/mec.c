@@ -30,9 +30,7 @@
 #define SOURCE_EOP     181
 #define CLIENT_ID_CPF  4
 
-/* In dwords, in v9_structs.h, v11_structs.h and v12_structs.h. */
-#define MQD_HQD	   128
-#define MQD_DWORDS (MQD_HQD + HQD_WORDS)
+/* Where a descriptor has compute_static_thread_mgmt_se0 and on, in dwords. */
 static const uint8_t mqd_masks[AMDCP_MAX_ENGINES] = { 23, 24, 26, 27, 44, 45, 46, 47 };
 
 static enum xcc_word control_word(const struct unit *unit)
@@ -134,6 +132,8 @@ static const char *unready(struct unit *unit, struct slot slot)
 		return "this driver has not loaded all the firmware, or has destroyed the TMR";
 	if (is_rs64 && !psp_has_loaded(gpu, FW_RS64_MEC_P0_STACK + slot.pipe))
 		return "its pipe's stack was not loaded";
+	if (!(xcc->words[RLC_CNTL] & RLC_ENABLE_F32))
+		return "the RLC is stopped";
 	if (!pipe_runs(unit, slot) || xcc->words[SOFT_RESET] & RESETS_MEC)
 		return "its pipe is halted, inactive or in reset";
 	if (is_rs64 && xcc->pipes[slot.me][slot.pipe].started_at != gpu_ucode(gpu)->mec_start)
@@ -217,7 +217,7 @@ static bool read_masks(struct unit *unit, struct slot slot, uint32_t masks[AMDCP
 {
 	const uint32_t *words = xcc_hqd(unit, slot)->words;
 	struct gpu *gpu = unit->gpu;
-	uint32_t mqd[MQD_DWORDS];
+	uint32_t mqd[MQD_HQD + HQD_WORDS];
 
 	if (!hub_read(gpu->gc_hubs[unit->instance], words[HQD_MQD_CONTROL] % VMIDS,
 		      pair(words, HQD_MQD), mqd, sizeof(mqd), "a queue's descriptor"))

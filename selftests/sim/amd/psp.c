@@ -234,6 +234,7 @@ static bool create_ring(struct gpu *gpu, struct psp *psp)
 	uint32_t size = psp->mailbox[RING_SIZE];
 	struct spot spot;
 
+	check_link_is_awake(gpu);
 	if (psp->ring.dwords) {
 		gpu_complain(gpu, "the PSP's ring was created while an earlier one exists");
 		return false;

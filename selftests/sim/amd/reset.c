@@ -8,7 +8,9 @@
 #include <linux/pci_regs.h>
 
 /* From the message. Configuration space gives all ones meanwhile. amdgpu sleeps 500 ms or more. */
-#define RESET_NS     100000000
+#define RESET_NS 100000000
+/* A driver that has not read the answer by then is not going to. */
+#define UNREAD_NS    400000000
 #define WAKING_POLLS 2
 
 void mode1_ask(struct gpu *gpu, bool answered)
@@ -71,10 +73,11 @@ bool mode1_is_over(struct gpu *gpu)
 
 static bool config_is_away(struct gpu *gpu, bool write)
 {
-	if (gpu->mode1.phase == MODE1_ASKED && (write || gpu->mode1.answered))
+	uint64_t since = sim_now_ns() - gpu->mode1.asked_ns;
+
+	if (gpu->mode1.phase == MODE1_ASKED && (write || gpu->mode1.answered || since > UNREAD_NS))
 		strike(gpu);
-	return gpu->mode1.phase == MODE1_WAKING && !gpu->forgives_shortcuts &&
-	       sim_now_ns() - gpu->mode1.asked_ns < RESET_NS;
+	return gpu->mode1.phase == MODE1_WAKING && !gpu->forgives_shortcuts && since < RESET_NS;
 }
 
 bool gpu_config_read(struct sim_card *card, unsigned int offset, unsigned int size, uint32_t *value)
@@ -82,6 +85,19 @@ bool gpu_config_read(struct sim_card *card, unsigned int offset, unsigned int si
 	(void)offset;
 	*value = UINT32_MAX >> (32 - 8 * size);
 	return card->state && config_is_away(card->state, false);
+}
+
+void check_link_is_awake(struct gpu *gpu)
+{
+	const uint8_t *version = gpu_block(gpu, HWID_GC)->version;
+	struct sim_card *card = gpu->card;
+	unsigned int at = sim_config_read(card, PCI_CAPABILITY_LIST, 1);
+
+	while (at && sim_config_read(card, at + PCI_CAP_LIST_ID, 1) != PCI_CAP_ID_EXP)
+		at = sim_config_read(card, at + PCI_CAP_LIST_NEXT, 1);
+	if (version[0] == 9 && version[1] == 5 && at &&
+	    sim_config_read(card, at + PCI_EXP_LNKCTL, 2) & PCI_EXP_LNKCTL_ASPMC)
+		gpu_complain(gpu, "the card was booted with its link's power saving (ASPM) on");
 }
 
 static void change_mastering(struct gpu *gpu, bool on)

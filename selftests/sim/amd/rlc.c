@@ -7,7 +7,6 @@
 #include "amdcp/amdcp.h"
 
 #define BOOTLOAD_COMPLETE   0x80000000
-#define RLC_ENABLE_F32	    0x1
 #define SAFE_MODE_COMMAND   0x01
 #define SAFE_MODE_MESSAGE   0x1e
 #define PERFMON_CLOCK_STATE 0x400

@@ -10,6 +10,7 @@
 #define DEBUG_MODE1_RESET  2
 #define RESET_MODE_1	   1
 #define INTERRUPTS_ENABLED 1 /* MP1_FIRMWARE_FLAGS */
+#define ALL_FEATURES	   0x0003ffff7fffffff
 #define CLOCKS		   8
 #define LEVELS		   4
 #define LEVEL_MHZ	   500
@@ -39,7 +40,8 @@ struct smu {
 	uint32_t words[WORDS];
 	struct task task;
 	uint32_t argument; /* as it was when the message came */
-	bool features, gfxoff;
+	uint64_t features; /* those that run */
+	bool gfxoff;
 	uint64_t table;
 	uint16_t floors[CLOCKS]; /* in MHz */
 };
@@ -53,7 +55,12 @@ enum action {
 	SET_TABLE_LOW,
 	ENABLE_FEATURES,
 	DISABLE_FEATURES,
-	GET_FEATURES,
+	ENABLE_LOW,
+	ENABLE_HIGH,
+	DISABLE_LOW,
+	DISABLE_HIGH,
+	GET_LOW,
+	GET_HIGH,
 	ALLOW_GFXOFF,
 	FORBID_GFXOFF,
 	GET_POWER_LIMIT,
@@ -82,8 +89,12 @@ static const struct message {
 	{ "SetAllowedFeaturesMaskHigh", { 0, 0x05, 0x05 }, ACKNOWLEDGE },
 	{ "EnableAllSmuFeatures", { 0x05, 0x06, 0x06 }, ENABLE_FEATURES },
 	{ "DisableAllSmuFeatures", { 0x06, 0x07, 0x07 }, DISABLE_FEATURES },
-	{ "GetRunningSmuFeaturesLow", { 0x0b, 0x0c, 0x0c }, GET_FEATURES },
-	{ "GetRunningSmuFeaturesHigh", { 0x0c, 0x0d, 0x0d }, GET_FEATURES },
+	{ "EnableSmuFeaturesLow", { 0, 0x08, 0x08 }, ENABLE_LOW },
+	{ "EnableSmuFeaturesHigh", { 0, 0x09, 0x09 }, ENABLE_HIGH },
+	{ "DisableSmuFeaturesLow", { 0, 0x0a, 0x0a }, DISABLE_LOW },
+	{ "DisableSmuFeaturesHigh", { 0, 0x0b, 0x0b }, DISABLE_HIGH },
+	{ "GetRunningSmuFeaturesLow", { 0x0b, 0x0c, 0x0c }, GET_LOW },
+	{ "GetRunningSmuFeaturesHigh", { 0x0c, 0x0d, 0x0d }, GET_HIGH },
 	{ "SetDriverDramAddrHigh", { 0x0d, 0x0e, 0x0e }, SET_TABLE_HIGH },
 	{ "SetDriverDramAddrLow", { 0x0e, 0x0f, 0x0f }, SET_TABLE_LOW },
 	{ "SetToolsDramAddrHigh", { 0x0f, 0x10, 0x10 }, ACKNOWLEDGE },
@@ -144,7 +155,7 @@ static enum result enable_features(struct gpu *gpu, struct smu *smu)
 	}
 	if (!hub_locate(gpu->mm_hubs[0], 0, smu->table, true, "the SMU's table", &spot))
 		return FAILED;
-	smu->features = true;
+	smu->features = ALL_FEATURES;
 	return OK;
 }
 
@@ -171,10 +182,19 @@ static enum result act(struct gpu *gpu, struct smu *smu, enum action action, uin
 	case ENABLE_FEATURES:
 		return enable_features(gpu, smu);
 	case DISABLE_FEATURES:
-		smu->features = false;
+		smu->features = 0;
 		return OK;
-	case GET_FEATURES:
-		*value = smu->features ? INT32_MAX : 0;
+	case ENABLE_LOW:
+	case ENABLE_HIGH:
+		smu->features |= (uint64_t)*value << 32 * (action == ENABLE_HIGH);
+		return OK;
+	case DISABLE_LOW:
+	case DISABLE_HIGH:
+		smu->features &= ~((uint64_t)*value << 32 * (action == DISABLE_HIGH));
+		return OK;
+	case GET_LOW:
+	case GET_HIGH:
+		*value = smu->features >> 32 * (action == GET_HIGH);
 		return OK;
 	case ALLOW_GFXOFF:
 	case FORBID_GFXOFF:
@@ -352,7 +372,7 @@ static void enter_stage(struct unit *unit)
 	struct gpu *gpu = unit->gpu;
 
 	*smu = (struct smu){ .words[VERSION] = smu->words[VERSION],
-			     .features = gpu->stage >= STAGE_READY };
+			     .features = gpu->stage >= STAGE_READY ? ALL_FEATURES : 0 };
 	if (gpu->chip->level == GFX9 || gpu->stage >= STAGE_READY)
 		smu_start(gpu);
 }
@@ -365,6 +385,8 @@ static const char *unfit(struct unit *unit)
 		return "the card does not answer";
 	if (smu->task.running || unit->gpu->mode1.phase == MODE1_ASKED)
 		return "a message is under way";
+	if (smu->features && smu->features != ALL_FEATURES)
+		return "some of its features are left off";
 	for (unsigned int clock = 0; clock < CLOCKS; clock++) {
 		if (smu->floors[clock] > LEVEL_MHZ)
 			return "a clock is held above its lowest level";

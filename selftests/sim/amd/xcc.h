@@ -36,10 +36,15 @@ enum hqd_word {
 	HQD_WORDS = 0x3b,
 };
 
+/* In dwords: where a descriptor has them, in v9_structs.h, v11_structs.h and v12_structs.h. */
+#define MQD_HQD 128
+
 /* CP_HQD_PQ_CONTROL and CP_HQD_PQ_DOORBELL_CONTROL */
 #define HQD_QUEUE_SIZE	    0x0000003f
 #define HQD_DOORBELL_OFFSET 0x0ffffffc
 #define HQD_DOORBELL_ENABLE 0x40000000
+
+#define RLC_ENABLE_F32 0x1 /* RLC_CNTL */
 
 struct slot {
 	unsigned int me, pipe, queue;

@@ -3,10 +3,13 @@
 
 #include <err.h>
 #include <inttypes.h>
+#include <linux/pci_regs.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+
+#define EXPRESS 0x40
 
 static const struct sim_model *known_models;
 static size_t known_count;
@@ -134,6 +137,18 @@ void sim_interrupt(struct sim_card *card, unsigned int vector)
 {
 	(void)vector;
 	*sim_counter(card, "interrupts") += latest->is_master;
+}
+
+/* It has one capability, and of that one register. */
+uint32_t sim_config_read(struct sim_card *card, unsigned int offset, unsigned int size)
+{
+	(void)card;
+	(void)size;
+	if (offset == PCI_CAPABILITY_LIST)
+		return EXPRESS;
+	if (offset == EXPRESS + PCI_CAP_LIST_ID)
+		return PCI_CAP_ID_EXP;
+	return offset == EXPRESS + PCI_EXP_LNKCTL ? latest->link_control : 0;
 }
 
 void sim_config_reset(struct sim_card *card)

@@ -15,6 +15,7 @@ struct rack {
 	char complaint[256]; /* the card's first, or "" */
 	uint8_t *ram;
 	bool is_master;
+	uint16_t link_control;
 	uint64_t now_ns; /* it passes only as its user says */
 
 	char *spec, *options[RACK_OPTIONS];
