@@ -566,7 +566,7 @@ struct rig_amd_capability {
 	uint32_t reserved;
 	/*
 	 * Grows the scratch of the device's own AQL queue to at least @lane_bytes, and frees the
-	 * old buffer once earlier work is done. NULL for PM4.
+	 * old buffer once no work can use it. NULL for PM4.
 	 */
 	int (*grow_scratch)(const struct rig_amd_capability *capability, uint32_t lane_bytes);
 	/*

@@ -62,16 +62,12 @@ TEST_F(bench, scratch_grows_under_kernels_that_have_yet_to_run)
 				      "huge_scratch" };
 	struct bench *b = &self->b;
 	const uint32_t step = 7;
-	size_t before;
 
 	ASSERT_OK(close_gate(b));
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		ASSERT_OK(LAUNCH(b, names[i], BUFFER(b->words), VALUE(step)));
 	*b->gate = 1;
 	EXPECT_EQ(4, last_word(b));
-	before = sim_live_objects();
-	EXPECT_EQ(5, add_and_read(b, 1));
-	EXPECT_GE(before, sim_live_objects());
 }
 
 TEST_F(bench, outgrown_scratch_is_freed)
@@ -183,6 +179,7 @@ TEST_F(bench, the_capability_describes_the_device)
 {
 	const struct rig_amd_capability *capability = self->b.capability;
 	const struct rig_amd_gpu *gpu = capability->gpu;
+	struct bench *b = &self->b;
 	uint32_t units = 0;
 
 	EXPECT_EQ(rig_device_info(self->b.device)->gpu->compute_units,
@@ -194,10 +191,18 @@ TEST_F(bench, the_capability_describes_the_device)
 	EXPECT_EQ(gpu->dies > 1 ? RIG_AMD_QUEUE_AQL : RIG_AMD_QUEUE_PM4, capability->queue_format);
 	ASSERT_EQ(gpu->dies > 1, !!capability->grow_scratch);
 	if (gpu->dies > 1) {
-		size_t before = sim_live_objects();
+		const uint32_t step = 7;
+		size_t before;
 
-		ASSERT_OK(capability->grow_scratch(capability, 512));
+		/* The firmware goes on using the first buffer for a kernel that fits it. */
+		ASSERT_OK(LAUNCH(b, "small_scratch", BUFFER(b->words), VALUE(step)));
+		before = sim_live_objects();
+		ASSERT_OK(capability->grow_scratch(capability, 1024));
 		EXPECT_LT(before, sim_live_objects());
+		EXPECT_EQ(2, add_and_read(b, 1));
+		EXPECT_EQ(3, add_and_read(b, 1));
+		ASSERT_OK(LAUNCH(b, "small_scratch", BUFFER(b->words), VALUE(step)));
+		EXPECT_EQ(4, last_word(b));
 		EXPECT_REFUSED(capability->grow_scratch(capability, 1 << 20), -ERANGE, "scratch");
 	}
 }

@@ -242,6 +242,24 @@ TEST_F(bench, the_l2_is_invalidated_only_after_stores_that_pass_it)
 #undef STALE
 }
 
+/* The test plays the firmware, which the simulator gives no cause to stop. */
+TEST_F(bench, a_stopped_aql_queue_goes_on_or_names_its_cause)
+{
+	volatile uint64_t *signal =
+		&amd_channel_control(&inside(self->b.queue)->compute.channel)->inactive.value;
+	struct bench *b = &self->b;
+	struct rig_point point;
+
+	if (b->capability->queue_format != RIG_AMD_QUEUE_AQL)
+		SKIP(return, "this GPU's queues are PM4");
+	ASSERT_OK(close_gate(b) ?: rig_queue_mark(b->queue, &point));
+	*signal = 1;
+	while (*signal)
+		ASSERT_EQ(-ETIMEDOUT, rig_point_wait_for(point, MS));
+	*signal = 0x80;
+	EXPECT_REFUSED(rig_point_wait(point), -ENODEV, "more registers");
+}
+
 TEST_F(bench, a_mask_that_the_hardware_cannot_keep_is_refused)
 {
 	const struct rig_amd_gpu *gpu = self->b.capability->gpu;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <inttypes.h>
 #include <string.h>
 
 #include "amd/engine/channel.h"
@@ -40,7 +41,7 @@ static uint32_t from_pointer(enum amd_ring_kind kind, uint32_t pointer)
 static void describe(struct amd_channel *channel)
 {
 	const struct amd_facts *facts = channel->device->facts;
-	struct aql_queue *control = amd_channel_control(channel);
+	struct aql_queue *control = &amd_channel_control(channel)->queue;
 	struct amd_ring *ring = &channel->ring;
 
 	memset(control, 0, AMD_PAGE_BYTES);
@@ -51,8 +52,10 @@ static void describe(struct amd_channel *channel)
 	control->private_base_high = facts->private_base >> 32;
 	control->last_cu = facts->gpu.dies * facts->gpu.cus_per_die - 1;
 	control->last_wave = facts->simds_per_cu * facts->waves_per_simd - 1;
-	ring->read_address = ring->control.address + offsetof(struct aql_queue, read_index);
-	ring->write_address = ring->control.address + offsetof(struct aql_queue, write_index);
+	ring->read_address = amd_control_address(channel, queue.read_index);
+	ring->write_address = amd_control_address(channel, queue.write_index);
+	control->inactive_signal = amd_control_address(channel, inactive);
+	amd_channel_control(channel)->inactive.kind = AQL_SIGNAL_USER;
 	if (ring->kind == AMD_RING_AQL)
 		for (uint32_t i = 0; i < channel->size; i += AQL_PACKET_WORDS)
 			channel->words[i] = AQL_EMPTY;
@@ -134,10 +137,37 @@ void amd_halt_if_lost(struct amd_device *device)
 	pthread_mutex_unlock(&device->rings_lock);
 }
 
+/* Scratch is in the queue's descriptor before a dispatch needs it, so the firmware need only look.
+ */
+static int attend(struct amd_channel *channel)
+{
+	uint64_t *signal = &amd_channel_control(channel)->inactive.value;
+	uint64_t value = shared_read64(signal);
+
+	if (value & ~(uint64_t)AQL_WANTS_SCRATCH)
+		return error_set(-ENODEV, "the firmware stopped a queue with code %#" PRIx64 ": %s",
+				 value, aql_name_stop(value));
+	if (value)
+		shared_write64(signal, 0);
+	return 0;
+}
+
+int amd_channels_attend(struct amd_device *device)
+{
+	int err = 0;
+
+	pthread_mutex_lock(&device->rings_lock);
+	for (struct amd_channel *channel = device->channels; channel && !err;
+	     channel = channel->next)
+		err = attend(channel);
+	pthread_mutex_unlock(&device->rings_lock);
+	return err;
+}
+
 /* Some rings report a read pointer that wraps, and some one that only grows. */
 static int await_room(struct amd_channel *channel, struct rig_queue *queue, uint32_t count)
 {
-	const void *pointer = &amd_channel_control(channel)->read_index;
+	const void *pointer = &amd_channel_control(channel)->queue.read_index;
 
 	for (;;) {
 		uint32_t seen = shared_read32(pointer);
@@ -202,7 +232,7 @@ void amd_channel_publish(struct amd_channel *channel)
 	uint64_t pointer = to_pointer(kind, channel->written);
 
 	barrier_write();
-	shared_write64(&amd_channel_control(channel)->write_index, pointer);
+	shared_write64(&amd_channel_control(channel)->queue.write_index, pointer);
 	barrier_write();
 	/* AQL's takes the index of the last packet. */
 	*channel->ring.doorbell = pointer - (kind == AMD_RING_AQL);

@@ -29,17 +29,20 @@ void amd_channel_close(struct amd_channel *channel);
 /* A lost device may still be running, so this comes before any of its memory is freed. */
 void amd_halt_if_lost(struct amd_device *device);
 
-/* Every kind of ring keeps its pointers where an AQL queue does. */
-static inline struct aql_queue *amd_channel_control(const struct amd_channel *channel)
+/* The control page. Every kind of ring keeps its pointers where an AQL queue does. */
+struct amd_control {
+	struct aql_queue queue;
+	struct aql_signal inactive;
+	uint64_t zeros[8];
+};
+
+static inline struct amd_control *amd_channel_control(const struct amd_channel *channel)
 {
 	return channel->ring.control.host;
 }
 
-/* The rest of the control page stays zero. */
-static inline uint64_t amd_channel_zeros(const struct amd_channel *channel)
-{
-	return channel->ring.control.address + sizeof(struct aql_queue);
-}
+#define amd_control_address(channel, member) \
+	((channel)->ring.control.address + offsetof(struct amd_control, member))
 
 static inline uint32_t amd_channel_offset(const struct amd_channel *channel)
 {
@@ -55,6 +58,9 @@ void amd_channel_submit(struct amd_channel *channel, uint32_t count);
 
 /* Stores the write pointer and rings the doorbell. */
 void amd_channel_publish(struct amd_channel *channel);
+
+/* Answers the firmware of each AQL queue that has stopped. -ENODEV if one cannot go on. */
+int amd_channels_attend(struct amd_device *device);
 
 /* wait.c */
 

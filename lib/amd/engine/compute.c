@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Dispatches are PM4 on one die, and AQL on several. All else is PM4 on both: an AQL packet calls
- * it, and every die runs it.
+ * Dispatches and waits are PM4 on one die, and AQL on several. All else is PM4 on both: an AQL
+ * packet calls it, and every die runs it.
  */
 #include "amd/engine/compute.h"
 
@@ -122,11 +122,17 @@ int amd_compute_signal(struct amd_stream *stream, const struct amd_signal *signa
 
 int amd_compute_wait(struct amd_stream *stream, uint64_t address, uint32_t value)
 {
+	uint32_t packet[AQL_PACKET_WORDS];
 	struct pm4 pm4;
 	int err = begin(stream, CALL_WORDS, &pm4);
 
 	if (err)
 		return err;
+	if (amd_uses_aql(stream->device)) {
+		aql_encode_wait(packet, address, value);
+		submit_packets(&stream->compute->channel, packet[0], packet, 1);
+		return 0;
+	}
 	pm4_await_word(&pm4, address, value);
 	end(stream, &pm4);
 	return 0;

@@ -60,6 +60,9 @@ int amd_compute_run(struct amd_stream *stream, const uint32_t *words, uint32_t c
 /* scratch.c */
 int amd_scratch_grow(struct amd_stream *stream, uint32_t wave_bytes);
 
+/* Follows the submission of a dispatch, while there is old_scratch. */
+void amd_scratch_note_use(struct amd_stream *stream, uint32_t wave_bytes);
+
 /* Frees the buffers that have been outgrown and that no work uses any more. */
 void amd_scratch_collect(struct amd_stream *stream);
 void amd_scratch_destroy(struct amd_compute *compute);

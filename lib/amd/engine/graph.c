@@ -18,6 +18,7 @@ struct step {
 	struct graph_node *loose; /* or NULL for a run */
 	uint32_t nodes;
 	uint32_t words;
+	uint32_t scratch_wave_bytes;
 	size_t first_word;
 };
 
@@ -57,6 +58,7 @@ static int allocate(struct rig_graph *graph, struct amd_device *device, struct a
 static int add_to_run(struct amd_queue *queue, struct amd_graph *ours, struct step *run,
 		      const struct graph_node *node)
 {
+	const struct amd_entry *entry = node->kernel->priv;
 	struct amd_device *device = queue->stream.device;
 	struct pm4 pm4 = {
 		.registers = device->registers,
@@ -78,6 +80,7 @@ static int add_to_run(struct amd_queue *queue, struct amd_graph *ours, struct st
 	}
 	run->words += pm4.count;
 	run->nodes++;
+	run->scratch_wave_bytes = MAX(run->scratch_wave_bytes, entry->scratch_wave_bytes);
 	return 0;
 }
 
@@ -175,9 +178,11 @@ static int replay_run(struct rig_graph *graph, const struct step *run,
 		err = amd_compute_call_dispatches(stream, ours->commands.address + offset,
 						  run->words);
 	channel->is_held = false;
-	if (!err)
-		amd_channel_publish(channel);
-	return err;
+	if (err)
+		return err;
+	amd_channel_publish(channel);
+	amd_scratch_note_use(stream, run->scratch_wave_bytes);
+	return 0;
 }
 
 int amd_graph_replay(struct rig_graph *graph)

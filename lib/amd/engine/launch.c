@@ -68,7 +68,7 @@ static void fill_hidden(const struct amd_entry *entry, const struct amd_channel 
 		[AMD_HIDDEN_SHARED_BASE] = facts->shared_base >> 32,
 		[AMD_HIDDEN_PRIVATE_BASE] = facts->private_base >> 32,
 		[AMD_HIDDEN_QUEUE] = channel->ring.control.address,
-		[AMD_HIDDEN_FULL_BUFFER] = amd_channel_zeros(channel),
+		[AMD_HIDDEN_FULL_BUFFER] = amd_control_address(channel, zeros),
 	};
 
 	for (uint32_t i = 0; i < entry->hidden_count; i++) {
@@ -133,15 +133,20 @@ int amd_launch_build(struct amd_compute *compute, const struct rig_kernel *kerne
 
 int amd_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch)
 {
+	const struct amd_entry *entry = kernel->priv;
 	struct amd_queue *ours = queue->priv;
 	struct pm4_dispatch dispatch;
 	uint64_t address;
 	void *host;
-	int err = amd_launch_prepare(queue, kernel->priv, launch);
+	int err = amd_launch_prepare(queue, entry, launch);
 
 	if (!err)
 		err = amd_compute_borrow(&ours->stream, amd_launch_bytes(kernel), &host, &address);
 	if (!err)
 		err = amd_launch_build(&ours->compute, kernel, launch, host, address, &dispatch);
-	return err ?: amd_compute_dispatch(&ours->stream, &dispatch);
+	if (!err)
+		err = amd_compute_dispatch(&ours->stream, &dispatch);
+	if (!err && ours->compute.old_scratch)
+		amd_scratch_note_use(&ours->stream, entry->scratch_wave_bytes);
+	return err;
 }

@@ -7,10 +7,13 @@
 /* Past this share of the GPU's memory, fewer waves get scratch at a time. */
 #define MEMORY_SHARE 8
 
+#define NOT_YET UINT64_MAX
+
 struct amd_old_scratch {
 	struct amd_old_scratch *next;
 	struct amd_memory memory;
-	uint64_t free_at;
+	uint32_t wave_bytes;
+	uint64_t free_at; /* a tick; or NOT_YET */
 };
 
 static int allocate(struct amd_device *device, struct amd_scratch *scratch,
@@ -41,10 +44,10 @@ static int allocate(struct amd_device *device, struct amd_scratch *scratch,
 static int tell_firmware(struct amd_stream *stream, const struct amd_scratch *scratch)
 {
 	struct aql_scratch fields = aql_encode_scratch(&stream->device->facts->gpu, scratch);
-	uint64_t control = stream->compute->channel.ring.control.address;
 
-	return amd_compute_store(stream, control + offsetof(struct aql_queue, scratch), &fields,
-				 sizeof(fields) / sizeof(uint32_t));
+	return amd_compute_store(stream,
+				 amd_control_address(&stream->compute->channel, queue.scratch),
+				 &fields, sizeof(fields) / sizeof(uint32_t));
 }
 
 int amd_scratch_grow(struct amd_stream *stream, uint32_t wave_bytes)
@@ -70,8 +73,12 @@ int amd_scratch_grow(struct amd_stream *stream, uint32_t wave_bytes)
 					    wave_bytes);
 		return err;
 	}
-	*old = (struct amd_old_scratch){ compute->old_scratch, compute->scratch_memory,
-					 stream->timeline->last + 1 };
+	*old = (struct amd_old_scratch){
+		.next = compute->old_scratch,
+		.memory = compute->scratch_memory,
+		.wave_bytes = compute->scratch.wave_bytes,
+		.free_at = amd_uses_aql(device) ? NOT_YET : stream->timeline->last + 1,
+	};
 	if (old->memory.bytes)
 		compute->old_scratch = old;
 	else
@@ -80,6 +87,17 @@ int amd_scratch_grow(struct amd_stream *stream, uint32_t wave_bytes)
 	compute->scratch_memory = memory;
 	compute->scratch_ring_size = amd_scratch_ring_size(&device->facts->gpu, &scratch);
 	return 0;
+}
+
+/*
+ * AQL firmware keeps a copy of the descriptor until a dispatch needs more than that has; see the
+ * notes in ROCr's AqlQueue::AsyncReclaimMainScratch().
+ */
+void amd_scratch_note_use(struct amd_stream *stream, uint32_t wave_bytes)
+{
+	for (struct amd_old_scratch *old = stream->compute->old_scratch; old; old = old->next)
+		if (old->free_at == NOT_YET && wave_bytes > old->wave_bytes)
+			old->free_at = stream->timeline->last + 1;
 }
 
 static void free_from(struct amd_device *device, struct amd_old_scratch **link)

@@ -13,12 +13,15 @@ static int create(struct amd_device *device, struct amd_timeline **created)
 
 	if (!timeline)
 		return error_no_memory();
-	err = amd_piece_alloc(device, AMD_MEMORY_HOST, AMD_ERAS * sizeof(uint32_t), 0,
+	err = amd_piece_alloc(device, AMD_MEMORY_HOST, AMD_ERAS * sizeof(struct aql_signal), 0,
 			      &timeline->memory);
 	if (err) {
 		free(timeline);
 		return err;
 	}
+	for (size_t era = 0; era < AMD_ERAS; era++)
+		((struct aql_signal *)timeline->memory.host)[era] =
+			(struct aql_signal){ .kind = AQL_SIGNAL_USER };
 	timeline->last = FIRST_TICK;
 	shared_write32(amd_tick_word(timeline, FIRST_TICK), amd_tick_value(FIRST_TICK));
 	*created = timeline;

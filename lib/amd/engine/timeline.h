@@ -5,15 +5,17 @@
  *
  * Each era of 2^31 ticks has its own word, which counts from 1 and keeps its last value through the
  * following eras. So a tick is one store that cannot tear, and a wait that is run late still ends.
+ * The word is the value of an AQL signal, which is all that an AQL packet can wait for.
  */
 #ifndef RIG_AMD_ENGINE_TIMELINE_H
 #define RIG_AMD_ENGINE_TIMELINE_H
 
 #include "amd/engine/memory.h"
+#include "amd/formats/aql.h"
 #include "core/barrier.h"
 
 #define AMD_ERA_BITS 31
-#define AMD_ERAS     64
+#define AMD_ERAS     32
 
 struct amd_timeline {
 	struct heap_piece memory;
@@ -34,7 +36,8 @@ uint64_t amd_timeline_next(struct amd_timeline *timeline);
 
 static inline size_t amd_tick_offset(uint64_t tick)
 {
-	return (tick >> AMD_ERA_BITS) % AMD_ERAS * sizeof(uint32_t);
+	return (tick >> AMD_ERA_BITS) % AMD_ERAS * sizeof(struct aql_signal) +
+	       offsetof(struct aql_signal, value);
 }
 
 static inline uint32_t amd_tick_value(uint64_t tick)

@@ -12,11 +12,13 @@
 int amd_look_for_faults(struct amd_device *device)
 {
 	uint64_t now = clock_now_ns(), next = device->next_look_ns;
+	int err;
 
 	if (now < next ||
 	    !atomic_compare_exchange_strong(&device->next_look_ns, &next, now + LOOK_INTERVAL_NS))
 		return 0;
-	return device->card->ops->sleep(device->card, 0);
+	err = device->card->ops->sleep(device->card, 0);
+	return err || !amd_uses_aql(device) ? err : amd_channels_attend(device);
 }
 
 static int await_change(struct amd_device *device, const void *word, uint32_t seen)

@@ -3,14 +3,16 @@
 #include "amd/formats/aql.h"
 #include "amd/formats/pm4.h"
 
-#define TYPE_VENDOR   0u
-#define TYPE_DISPATCH 2u
-#define BARRIER	      (1u << 8)
-#define ACQUIRE_SHIFT 9
-#define RELEASE_SHIFT 11
-#define SCOPE_MASK    3u
-#define SETUP_SHIFT   16
-#define VENDOR_PM4    1u
+#define TYPE_VENDOR	     0u
+#define TYPE_DISPATCH	     2u
+#define BARRIER		     (1u << 8)
+#define ACQUIRE_SHIFT	     9
+#define RELEASE_SHIFT	     11
+#define SCOPE_MASK	     3u
+#define SETUP_SHIFT	     16
+#define VENDOR_PM4	     1u
+#define VENDOR_BARRIER_VALUE 2u
+#define CONDITION_AT_LEAST   3u
 
 #define QUEUE_FEATURE_DISPATCH 1u
 #define QUEUE_POINTERS_64      (1u << 1)
@@ -42,6 +44,47 @@ void aql_encode_call(uint32_t packet[AQL_PACKET_WORDS], uint64_t address, uint32
 	pm4_call(&pm4, address, count);
 	next = 1 + pm4.count;
 	packet[next] = AQL_PACKET_WORDS - next - 1; /* the words that follow */
+}
+
+void aql_encode_wait(uint32_t packet[AQL_PACKET_WORDS], uint64_t address, uint32_t value)
+{
+	const struct {
+		uint32_t header, reserved0;
+		uint64_t signal, value, mask;
+		uint32_t condition, reserved1[7];
+	} barrier = {
+		.header = TYPE_VENDOR | BARRIER | VENDOR_BARRIER_VALUE << SETUP_SHIFT,
+		.signal = address - offsetof(struct aql_signal, value),
+		.value = value,
+		.mask = UINT32_MAX,
+		.condition = CONDITION_AT_LEAST,
+	};
+
+	_Static_assert(sizeof(barrier) == AQL_PACKET_WORDS * sizeof(*packet), "not a packet");
+	memcpy(packet, &barrier, sizeof(barrier));
+}
+
+const char *aql_name_stop(uint64_t value)
+{
+	static const struct {
+		uint32_t bits;
+		const char *cause;
+	} causes[] = {
+		{ 0x2, "a dispatch has invalid dimensions" },
+		{ 0x4, "a dispatch asks for too much shared memory" },
+		{ 0x8, "a dispatch has no valid code" },
+		{ 0x120, "a packet is malformed" },
+		{ 0x40, "a block is too large" },
+		{ 0x80, "a block needs more registers than a compute unit has" },
+		{ 0x20000000, "a kernel used an address outside every aperture" },
+		{ 0x40000000, "a kernel ran an illegal instruction" },
+		{ 0x80000000, "a kernel trapped" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(causes); i++)
+		if (value & causes[i].bits)
+			return causes[i].cause;
+	return "the cause is unknown";
 }
 
 void aql_init_queue(struct aql_queue *queue)

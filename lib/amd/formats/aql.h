@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* AQL packets and their queue's descriptor, from ROCr's inc/hsa.h and inc/amd_hsa_queue.h. */
+/* AQL packets and their queue's descriptor, from ROCr's inc/hsa*.h and inc/amd_hsa_*.h. */
 #ifndef RIG_AMD_AQL_H
 #define RIG_AMD_AQL_H
 
@@ -61,8 +61,25 @@ struct aql_queue {
 	uint32_t read_index_offset;
 	struct aql_scratch scratch;
 	uint32_t properties;
-	uint32_t reserved3[18];
+	uint64_t reserved3;
+	uint64_t inactive_signal; /* where the firmware says why it has stopped the queue */
+	uint32_t reserved4[14];
 };
+
+#define AQL_SIGNAL_USER 1
+
+/* amd_signal_t, at a multiple of its size. */
+struct aql_signal {
+	uint64_t kind;
+	uint64_t value;
+	uint64_t reserved[6];
+};
+
+/* Of an inactive signal. Zeroing it lets the queue go on. */
+#define AQL_WANTS_SCRATCH 0x401u
+
+/* What the other values mean. */
+const char *aql_name_stop(uint64_t value);
 
 _Static_assert(sizeof(struct aql_dispatch) == AQL_PACKET_WORDS * 4, "not HSA's packet");
 _Static_assert(offsetof(struct aql_queue, read_index) == 128 && sizeof(struct aql_queue) == 256,
@@ -80,6 +97,10 @@ uint32_t aql_acquire_all(uint32_t header);
 /* A packet that runs the @count PM4 words at @address on every die. */
 void aql_encode_call(uint32_t packet[AQL_PACKET_WORDS], uint64_t address, uint32_t count,
 		     enum aql_scope release);
+
+/* A packet that waits until the low half of the value at @address, in a signal, is at least @value.
+ */
+void aql_encode_wait(uint32_t packet[AQL_PACKET_WORDS], uint64_t address, uint32_t value);
 
 /* Sets the fields that are the same in every queue, and leaves the rest. */
 void aql_init_queue(struct aql_queue *queue);

@@ -119,5 +119,5 @@ void pm4_dispatch(struct pm4 *pm4, const struct pm4_dispatch *dispatch, unsigned
 		   dispatch->grid[2],
 		   INITIATOR_ENABLE | INITIATOR_START_AT_000 |
 			   (kernel->properties & RIG_AMD_PROPERTY_WAVE32 ? INITIATOR_WAVE32 : 0));
-	pm4_drain(pm4);
+	pm4_drain_aside(pm4);
 }

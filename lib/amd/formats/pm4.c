@@ -15,6 +15,12 @@
 #define THREAD_TRACE_FINISH EVENT(0x37, 0)
 #define END_OF_PIPE	    EVENT(0x14, 5) /* CACHE_FLUSH_AND_INV_TS_EVENT */
 
+/*
+ * In a wait's interval, and in a partial flush: other queues of the pipe run meanwhile. AMD's PAL
+ * sets both on compute queues.
+ */
+#define OFFLOAD (1u << 31)
+
 #define WAIT_ON_MEMORY	(1u << 4)
 #define WRITE_TO_MEMORY (5u << 8)
 #define WRITE_CONFIRM	(1u << 20)
@@ -116,7 +122,7 @@ void pm4_await_register(struct pm4 *pm4, uint32_t reg, uint32_t mask, enum pm4_t
 void pm4_await_word(struct pm4 *pm4, uint64_t address, uint32_t value)
 {
 	pm4_packet(pm4, PM4_WAIT_REG_MEM, WAIT_ON_MEMORY | PM4_AT_LEAST, address, address >> 32,
-		   value, UINT32_MAX, WAIT_POLL_INTERVAL);
+		   value, UINT32_MAX, OFFLOAD | WAIT_POLL_INTERVAL);
 }
 
 void pm4_write(struct pm4 *pm4, uint64_t address, const void *words, size_t count)
@@ -136,6 +142,11 @@ void pm4_call(struct pm4 *pm4, uint64_t address, uint32_t count)
 void pm4_drain(struct pm4 *pm4)
 {
 	pm4_packet(pm4, PM4_EVENT_WRITE, CS_PARTIAL_FLUSH);
+}
+
+void pm4_drain_aside(struct pm4 *pm4)
+{
+	pm4_packet(pm4, PM4_EVENT_WRITE, OFFLOAD | CS_PARTIAL_FLUSH);
 }
 
 void pm4_finish_trace(struct pm4 *pm4)

@@ -95,6 +95,8 @@ static inline uint32_t pm4_filler(uint32_t count)
 
 /* Waits for earlier dispatches. */
 void pm4_drain(struct pm4 *pm4);
+/* The same, letting other queues use the command processor meanwhile. */
+void pm4_drain_aside(struct pm4 *pm4);
 void pm4_finish_trace(struct pm4 *pm4);
 
 enum pm4_caches {

@@ -30,7 +30,10 @@ void kfd_unlock(void)
 	pthread_mutex_unlock(&lock);
 }
 
-/* KFD refuses a child its parent's descriptor. The child may open its own. */
+/*
+ * KFD refuses a child its parent's descriptor, and the child may open its own. The lock is not
+ * taken for the fork, since handlers run in no fixed order and the engine's lock comes first.
+ */
 static void disown_in_child(void)
 {
 	if (current && !current->is_inherited) {
@@ -39,12 +42,12 @@ static void disown_in_child(void)
 		for (const struct kfd_gpu *gpu = current->gpus; gpu; gpu = gpu->next)
 			close(gpu->render_fd);
 	}
-	kfd_unlock();
+	pthread_mutex_init(&lock, NULL);
 }
 
 static void guard_forks(void)
 {
-	pthread_atfork(kfd_lock, kfd_unlock, disown_in_child);
+	pthread_atfork(NULL, NULL, disown_in_child);
 }
 
 int kfd_try(const struct kfd_process *process, int fd, unsigned long request, void *args)
