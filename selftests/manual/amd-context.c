@@ -26,6 +26,7 @@ int main(void)
 	must(rig_amd_bundle_select(bundle, amd->gpu, &chosen));
 	must(rig_amd_bundle_get_entry(bundle, chosen, &entry));
 
+	struct rig_queue *queue = rig_device_queue(device);
 	const struct rig_amd_gpu *gpu = amd->gpu;
 	const uint32_t *masks = amd->wgp_masks;
 	size_t mask_count = amd->wgp_mask_count;

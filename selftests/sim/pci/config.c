@@ -8,6 +8,7 @@
 #define MULTI_FUNCTION	 0x80
 #define REBAR_FIRST_SIZE 20 /* size 0 is 1 MiB */
 #define WINDOW_LIMITS	 0xfff0fff0
+#define SPEEDS_TO_16GT	 (2 * PCI_EXP_LNKCAP2_SLS_16_0GB - PCI_EXP_LNKCAP2_SLS_2_5GB)
 #define LINK_X16_16GT	 (PCI_EXP_LNKSTA_NLW_X8 << 1 | PCI_EXP_LNKSTA_CLS_16_0GB)
 
 uint32_t config_get(const struct card *card, unsigned int offset, unsigned int size)
@@ -151,6 +152,7 @@ static void define_express(struct card *card)
 	define(card, CONFIG_EXPRESS + PCI_EXP_LNKCAP, 4, LINK_X16_16GT, 0);
 	define(card, CONFIG_EXPRESS + PCI_EXP_LNKCTL, 2, 0,
 	       PCI_EXP_LNKCTL_ASPMC | PCI_EXP_LNKCTL_CCC);
+	define(card, CONFIG_EXPRESS + PCI_EXP_LNKCAP2, 4, SPEEDS_TO_16GT, 0);
 	define(card, CONFIG_EXPRESS + PCI_EXP_LNKSTA, 2, LINK_X16_16GT, 0);
 	define(card, CONFIG_EXPRESS + PCI_EXP_DEVCTL2, 2, 0, 0xffff);
 }
