@@ -6,8 +6,7 @@
 
 #include "core/error.h"
 #include "core/util.h"
-#include "nv/engine/path.h"
-#include "nv/formats/methods.h"
+#include "nv/engine/engine.h"
 
 struct zone {
 	uint64_t start, end;
@@ -35,6 +34,13 @@ static void guard_forks(void)
 	pthread_atfork(take_lock, drop_lock, drop_lock);
 }
 
+void nv_addresses_guard_forks(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, guard_forks);
+}
+
 static int alloc_in(struct zone *zone, uint64_t bytes, struct range **range)
 {
 	int err = 0;
@@ -55,10 +61,9 @@ static int alloc_in(struct zone *zone, uint64_t bytes, struct range **range)
 
 int nv_address_alloc(uint64_t bytes, bool low, struct range **range)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	int err;
 
-	pthread_once(&once, guard_forks);
+	nv_addresses_guard_forks();
 	take_lock();
 	err = alloc_in(low ? &low_zone : &high_zone, bytes, range);
 	drop_lock();

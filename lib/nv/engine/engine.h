@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The NVIDIA engine's own state. Locks are taken in this order: setup_lock, the core's lock of any
- * queue, fault_lock, a heap's lock, and the one lock of peer.c.
+ * queue, fault_lock, a heap's lock, the one lock of peer.c, and that of address.c.
  */
 #ifndef RIG_NV_ENGINE_ENGINE_H
 #define RIG_NV_ENGINE_ENGINE_H
@@ -127,6 +127,11 @@ static inline struct nv_engine *nv_engine_of(const struct rig_device *device)
 {
 	return device->priv;
 }
+
+/* ---- address.c ---- */
+
+/* From now on a fork holds its lock, so that the child finds the addresses in order. */
+void nv_addresses_guard_forks(void);
 
 /* ---- memory.c ---- */
 

@@ -26,8 +26,10 @@ static void drop_lock(void)
 	pthread_mutex_unlock(&lock);
 }
 
+/* A fork takes the locks in the reverse of this order. */
 static void guard_forks(void)
 {
+	nv_addresses_guard_forks();
 	pthread_atfork(take_lock, drop_lock, drop_lock);
 }
 

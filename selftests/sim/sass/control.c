@@ -184,14 +184,14 @@ static void branch_by_uniform_register(struct machine *m)
 }
 
 /* Calls and returns keep their addresses in registers, so they are plain jumps. */
-static void branch_by_register(struct machine *m)
+static void jump_by_register(struct machine *m, uint64_t base)
 {
 	uint64_t targets[LANES] = { 0 };
 	uint32_t left = taking(m);
 
 	for_each_lane(lane, left) {
 		m->lane = lane;
-		targets[lane] = m->warp->pc + displacement(m) + read_register(m, 24, 2);
+		targets[lane] = base + displacement(m) + read_register(m, 24, 2);
 	}
 	while (left) {
 		uint64_t target = targets[__builtin_ctz(left)];
@@ -202,6 +202,26 @@ static void branch_by_register(struct machine *m)
 		jump(m, lanes, target);
 		left &= ~lanes;
 	}
+}
+
+static void branch_by_register(struct machine *m)
+{
+	jump_by_register(m, m->warp->pc);
+}
+
+static void call_absolute(struct machine *m)
+{
+	jump_by_register(m, 0);
+}
+
+static void load_own_address(struct machine *m)
+{
+	write_result(m, m->pc, 2);
+}
+
+static void load_later_address(struct machine *m)
+{
+	write_result(m, m->warp->pc + signed_field(m, 24, 58), 2);
 }
 
 static void exit_lanes(struct machine *m)
@@ -348,6 +368,9 @@ const struct opcode control_opcodes[] = {
 	{ 0x958, COLLECTIVE, "BRXU", branch_by_uniform_register, TARGET | SRC0 | BIT(91) },
 	{ 0x944, COLLECTIVE, "CALL.REL", branch, TARGET | NO_DEPTH },
 	{ 0x344, COLLECTIVE, "CALL.REL", branch_by_register, TARGET | SRC0 | NO_DEPTH },
+	{ 0x343, COLLECTIVE, "CALL.ABS", call_absolute, TARGET | SRC0 | NO_DEPTH },
+	{ 0x34e, BEFORE_90, "LEPC", load_own_address, DST },
+	{ 0x94e, SINCE_90, "LEPC", load_later_address, DST | BITS(24, 81) },
 	{ 0x950, COLLECTIVE, "RET.REL", branch_by_register, TARGET | SRC0 | NO_DEPTH },
 	{ 0x94d, COLLECTIVE, "EXIT", exit_lanes, PRED_IN },
 	{ 0x945, COLLECTIVE, "BSSY", expect_convergence, BARRIER | BITS(34, 63) },

@@ -10,6 +10,7 @@ enum special_register {
 	SR_THREAD_X = 0x21,
 	SR_BLOCK_X = 0x25,
 	SR_SHARED_WINDOW_HIGH = 0x2f,
+	SR_SHARED_BYTES = 0x32,
 	SR_EQUAL_MASK = 0x38,
 	SR_LESS_MASK,
 	SR_LESS_EQUAL_MASK,
@@ -55,6 +56,8 @@ static uint64_t special_register(struct machine *m)
 		return m->block[which - SR_BLOCK_X];
 	case SR_SHARED_WINDOW_HIGH:
 		return launch->shared_window >> 32;
+	case SR_SHARED_BYTES:
+		return launch->shared_bytes;
 	case SR_EQUAL_MASK:
 		return own;
 	case SR_LESS_MASK:
