@@ -35,10 +35,13 @@ MACHINE(retiring)
 
 TEST_F(plain, a_node_is_a_character_device_by_any_path)
 {
-	int folder = open("/dev", O_RDONLY), node = openat(folder, "./dri//renderD128", O_RDWR);
+	int folder = open("/dev", O_RDONLY), node;
 	struct stat by_name, by_descriptor;
 	char path[PATH_MAX];
 
+	ASSERT_GE(folder, 0);
+	node = openat(folder, "./dri//renderD128", O_RDWR);
+	ASSERT_GE(node, 0);
 	ASSERT_EQ(0, stat("/dev/dri/renderD128", &by_name));
 	ASSERT_EQ(0, fstat(node, &by_descriptor));
 	EXPECT_TRUE(S_ISCHR(by_name.st_mode) && S_ISCHR(by_descriptor.st_mode));
@@ -64,7 +67,8 @@ TEST_F(plain, a_file_lasts_as_long_as_its_copies_and_mappings)
 	EXPECT_NE(0, call(copy, AMDKFD_IOC_GET_VERSION, &args));
 	munmap(pages + PAGE, PAGE);
 	EXPECT_EQ(before + 2, SIM(sim_live_objects)());
-	mmap(pages, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+	ASSERT_EQ(pages,
+		  mmap(pages, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
 	EXPECT_EQ(before, SIM(sim_live_objects)());
 }
 

@@ -15,9 +15,9 @@
 #define BITS(word, low, width) ((word) >> (low) & ((1ull << (width)) - 1))
 #define PAIR(words)	       ((words)[0] | (uint64_t)(words)[1] << 32)
 #define CP_PRINTF(n)	       __attribute__((format(printf, n, (n) + 1)))
-#define for_each_die(die, mask)                          \
-	for (unsigned int die = 0; (mask) >> die; die++) \
-		if ((mask) >> die & 1)
+#define for_each_die(die, mask)                               \
+	for (unsigned int(die) = 0; (mask) >> (die); (die)++) \
+		if ((mask) >> (die) & 1)
 
 #define CP_MAX_UNITS   16 /* of an array */
 #define CP_MAX_JOBS    64

@@ -229,7 +229,7 @@ static enum step read_from(struct amdcp_queue *queue, unsigned int dies, enum se
 static enum step copy_data(struct amdcp_queue *queue, const uint32_t *body, uint32_t words,
 			   unsigned int dies)
 {
-	uint32_t values[2], count = 1 + BITS(body[0], 16, 1);
+	uint32_t values[2] = { 0 }, count = 1 + BITS(body[0], 16, 1);
 	enum select to = BITS(body[0], 8, 4);
 
 	(void)words;

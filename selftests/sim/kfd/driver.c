@@ -40,40 +40,6 @@ struct kfd_process *kfd_current(void)
 	return current;
 }
 
-size_t kfd_table_add(struct kfd_table *table, void *item)
-{
-	size_t number = table->count < table->size ? table->lowest_free : table->size;
-
-	while (number < table->size && table->items[number])
-		number++;
-	if (number == table->size) {
-		void **items = preload_allocate((2 * number + 16) * sizeof(*items));
-
-		if (number)
-			memcpy(items, table->items, number * sizeof(*items));
-		free(table->items);
-		table->items = items;
-		table->size = 2 * number + 16;
-	}
-	table->items[number] = item;
-	table->count++;
-	table->lowest_free = number + 1;
-	return number;
-}
-
-void *kfd_table_get(const struct kfd_table *table, uint64_t number)
-{
-	return number < table->size ? table->items[number] : NULL;
-}
-
-void kfd_table_remove(struct kfd_table *table, size_t number)
-{
-	table->items[number] = NULL;
-	table->count--;
-	if (number < table->lowest_free)
-		table->lowest_free = number;
-}
-
 struct kfd_device *kfd_find_device(struct kfd_process *process, uint32_t gpu_id)
 {
 	for_each_node(node)

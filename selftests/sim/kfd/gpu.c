@@ -72,7 +72,7 @@ static struct amdcp_place place_of(const struct kfd_device *device, const struct
 			   offset,
 		.bytes = buffer->data + offset,
 		.uncached = is_uncached(device->node->chip, buffer->flags),
-		.behind_hdp = vram && local && buffer->pages->references > 1,
+		.behind_hdp = vram && local && buffer->pages && buffer->pages->references > 1,
 	};
 }
 

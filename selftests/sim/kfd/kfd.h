@@ -86,9 +86,9 @@ bool kfd_share_a_hive(const struct kfd_node *a, const struct kfd_node *b);
 /* Whether @node can map the VRAM of @owner. */
 bool kfd_reaches(const struct kfd_node *node, const struct kfd_node *owner);
 
-#define for_each_node(node)                                      \
-	for (const struct kfd_node *node = kfd_machine()->nodes; \
-	     node < kfd_machine()->nodes + kfd_machine()->node_count; node++)
+#define for_each_node(node)                                        \
+	for (const struct kfd_node *(node) = kfd_machine()->nodes; \
+	     (node) < kfd_machine()->nodes + kfd_machine()->node_count; (node)++)
 
 /* Pages that the GPU and any number of the process's mappings share. */
 struct kfd_pages {
@@ -170,6 +170,8 @@ struct kfd_process *kfd_current(void);
 struct kfd_device *kfd_find_device(struct kfd_process *process, uint32_t gpu_id);
 /* With the option for it, true for every other call of a thread. */
 bool kfd_is_interrupted(void);
+
+/* table.c */
 size_t kfd_table_add(struct kfd_table *table, void *item);
 void *kfd_table_get(const struct kfd_table *table, uint64_t number);
 void kfd_table_remove(struct kfd_table *table, size_t number);

@@ -128,7 +128,7 @@ static void size_save_area(struct kfd_node *node)
 	};
 	const struct amdcp_chip *chip = node->chip;
 	bool gfx9 = chip->level == AMDCP_GFX9;
-	uint32_t cus = node->cus / node->dies, waves = cus * (gfx9 ? 40 : 32);
+	uint32_t cus = node->cus / (node->dies ?: 1), waves = cus * (gfx9 ? 40 : 32);
 	uint32_t per_cu =
 		node->model->vgpr_bytes_per_cu + SGPR_BYTES + chip->lds_bytes + HWREG_BYTES;
 

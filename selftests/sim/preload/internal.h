@@ -23,9 +23,9 @@
 extern const struct preload_driver *const __start_preload_drivers[];
 extern const struct preload_driver *const __stop_preload_drivers[];
 
-#define for_each_driver(at)                                                    \
-	for (const struct preload_driver *const *at = __start_preload_drivers; \
-	     at < __stop_preload_drivers; at++)
+#define for_each_driver(at)                                                      \
+	for (const struct preload_driver *const *(at) = __start_preload_drivers; \
+	     (at) < __stop_preload_drivers; (at)++)
 
 /* How deep this thread is in the library or a driver. Calls made from there pass through. */
 extern __thread int inside __attribute__((tls_model("initial-exec")));

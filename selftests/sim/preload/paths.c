@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysmacros.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "preload/internal.h"
@@ -255,6 +256,27 @@ ssize_t __readlink_chk(const char *path, char *target, size_t size, size_t room)
 	struct located found;
 
 	return NEXT(__readlink_chk)(tree_locate(AT_FDCWD, path, &found), target, size, room);
+}
+
+ssize_t getxattr(const char *path, const char *name, void *value, size_t size)
+{
+	struct located found;
+
+	return NEXT(getxattr)(tree_locate(AT_FDCWD, path, &found), name, value, size);
+}
+
+ssize_t lgetxattr(const char *path, const char *name, void *value, size_t size)
+{
+	struct located found;
+
+	return NEXT(lgetxattr)(tree_locate(AT_FDCWD, path, &found), name, value, size);
+}
+
+ssize_t llistxattr(const char *path, char *names, size_t size)
+{
+	struct located found;
+
+	return NEXT(llistxattr)(tree_locate(AT_FDCWD, path, &found), names, size);
 }
 
 char *realpath(const char *path, char *resolved)

@@ -106,11 +106,13 @@ void preload_node(const char *path, const struct preload_driver *driver, unsigne
 bool tree_read_node(const char *path, struct node *node)
 {
 	int file = INSIDE(open(path, O_RDONLY | O_CLOEXEC));
-	bool whole = file >= 0 && INSIDE(read(file, node, sizeof(*node))) == sizeof(*node);
+	ssize_t size;
 
-	if (file >= 0)
-		INSIDE(close(file));
-	return whole && node->driver < __stop_preload_drivers - __start_preload_drivers;
+	if (file < 0)
+		return false;
+	size = INSIDE(read(file, node, sizeof(*node)));
+	INSIDE(close(file));
+	return size == sizeof(*node);
 }
 
 void preload_link(const char *path, const char *target)
@@ -271,8 +273,10 @@ const char *tree_locate(int folder, const char *path, struct located *found)
 	if (inside || !path)
 		return path;
 	start();
-	if (root && INSIDE(find_added(folder, path, found)))
+	inside++;
+	if (root && find_added(folder, path, found))
 		found->path = found->buffer;
+	inside--;
 	errno = error;
 	return found->path;
 }
