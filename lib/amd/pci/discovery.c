@@ -224,7 +224,7 @@ static int find_blocks(struct pci_card *card, const struct amd_discovery *table)
 	card->nbio_version = find_block(card, table, AMD_HW_NBIF, 0, card->nbio);
 	card->io_dies = 1;
 	find_block(card, table, HW_HDP, 0, &card->hdp);
-	find_block(card, table, HW_DF, 0, &card->fabric);
+	card->fabric_version = find_block(card, table, HW_DF, 0, &card->fabric);
 	err = amd_chip_choose(versions, &card->chip);
 	if (err)
 		return err;

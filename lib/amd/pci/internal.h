@@ -80,7 +80,7 @@ struct pci_card {
 	struct block nbio[IO_DIES_MAX], memory_hubs[IO_DIES_MAX], gc[RIG_AMD_MAX_DIES];
 	struct block sdma[SDMA_MAX], psp, smu, ih, hdp, fabric;
 	uint32_t io_dies, dies, sdma_engines;
-	uint32_t nbio_version;
+	uint32_t nbio_version, fabric_version;
 
 	struct firmware files[UCODE_FILE_COUNT]; /* during the open */
 	struct ucode ucode;
