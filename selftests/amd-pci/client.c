@@ -265,6 +265,13 @@ static const struct {
 
 int main(int argc, char **argv)
 {
+	if (argc == 3 && !strcmp(argv[1], "open")) {
+		struct rig_device *device;
+
+		DO(rig_open(argv[2], NULL, &device));
+		rig_close(device);
+		return 0;
+	}
 	for (size_t i = 0; argc > 2 && i < sizeof(scenarios) / sizeof(scenarios[0]); i++) {
 		struct gpu gpu, other = { 0 };
 

@@ -40,6 +40,8 @@ static bool was_closed_cleanly(struct pci_card *card)
 		return false;
 	if (status.name && !(amd_reg_read(card->gc, status) & BOOTLOAD_COMPLETE))
 		return false;
+	if (card->chip.psp->reloads && !amd_gc_is_halted(card))
+		return false;
 	memcpy(&card->reserved, card->vram.base + VRAM_RESERVATIONS, sizeof(card->reserved));
 	return amd_reg_read(card->gc, WARM_MARK) == warm_mark(card);
 }
