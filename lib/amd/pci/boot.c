@@ -96,9 +96,8 @@ static int unload_firmware(struct pci_card *card)
 
 static int stop_engines(struct pci_card *card)
 {
-	int err = amd_pci_sleep(&card->base, 0) ?: amd_check_answers(card);
+	int err = amd_gc_clock_counters(card, false) ?: amd_smu_unpin_clocks(card);
 
-	err = err ?: amd_gc_clock_counters(card, false) ?: amd_smu_unpin_clocks(card);
 	if (err)
 		return err;
 	amd_sdma_halt(card);
@@ -113,7 +112,14 @@ static int stop_engines(struct pci_card *card)
 
 bool amd_shut_down(struct pci_card *card)
 {
-	if (!stop_engines(card)) {
+	int err = amd_pci_sleep(&card->base, 0);
+
+	if (amd_read_memory_size(card) == ALL_ONES)
+		return false;
+	/* One of a hive cannot be reset. If its queues did stop, reloading its firmware has to do. */
+	if (card->is_in_hive && !card->is_cut_off)
+		err = 0;
+	if (!err && !stop_engines(card)) {
 		amd_mark_warm(card);
 		return !amd_check_answers(card);
 	}
