@@ -80,6 +80,8 @@ int amd_boot(struct pci_card *card)
 			err = bare_run_stages(&card->bare, "boot", &stage, 1, &running);
 	}
 	amd_firmware_free(card);
+	if (err && card->interrupts.memory.priv)
+		amd_interrupts_stop(card);
 	return err;
 }
 
