@@ -8,3 +8,6 @@ $(AMD_PCI_TESTS)/formats_test: $(call objects,selftests/amd-pci/formats_test.c l
 
 $(AMD_PCI_TESTS)/client: $(call objects,selftests/amd-pci/client.c) $(BUILD)/librig.so
 	$(link_program)
+
+$(AMD_PCI_TESTS)/stages: $(call objects,selftests/amd-pci/stages.c) $(BUILD)/librig.so
+	$(link_program)

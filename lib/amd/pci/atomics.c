@@ -78,7 +78,8 @@ int amd_enable_atomics(struct pci_card *card)
 	bare_log(&card->bare, "the bus %s atomics", card->has_atomics ? "carries" : "has no");
 	if (!card->has_atomics)
 		return err;
-	if (card->fabric_version == IP_VERSION(4, 15, 0) || card->fabric_version == IP_VERSION(4, 15, 1))
+	if (card->fabric_version == IP_VERSION(4, 15, 0) ||
+	    card->fabric_version == IP_VERSION(4, 15, 1))
 		amd_reg_update(&card->fabric, NCS_CONFIGURATION_1, NO_LOCAL_ATOMICS,
 			       NO_LOCAL_ATOMICS);
 	return bare_config_read(&card->bare, express + PCI_EXP_DEVCTL2, 2, &control) ?:

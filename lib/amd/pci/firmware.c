@@ -58,7 +58,7 @@ static int read_file(struct pci_card *card, enum ucode_file file)
 	if (err)
 		return error_prefix(err, "%s is damaged; reinstall " PACKAGE, firmware->path);
 	card->firmware_sum = crc32(card->firmware_sum, firmware->data, firmware->bytes);
-	
+
 	return 0;
 }
 

@@ -151,8 +151,12 @@ int amd_smu_pin_clocks(struct pci_card *card)
 
 	running &= gen->sleep_features;
 	if (!err && running) {
-		card->paused_features |= running;
 		err = tell(card, gen->messages->disable_features, running);
+		/* amdgpu does not mind a refusal either: these only come into play when idle. */
+		if (err == -EREMOTEIO)
+			err = 0;
+		else
+			card->paused_features |= running;
 	}
 	for (size_t i = 0; i < (gen->names_clocks ? ARRAY_SIZE(clock_ids) : 1) && !err; i++)
 		err = pin_clock(card, i);
