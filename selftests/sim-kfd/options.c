@@ -180,4 +180,17 @@ TEST_F(retiring, work_signals_and_does_nothing)
 	EXPECT_EQ(0u, work.to[0]);
 }
 
+TEST_F(retiring, an_aql_dispatch_needs_no_descriptor)
+{
+	struct work work;
+
+	work_start(&work, 2);
+	memset(work.image, 0xff, PAGE);
+	work.signal[2] = 1;
+	PUT(&work.compute, 2 | 1 << 16, 1 | 1 << 16, 1, 1, 1, 1, 0, 0, BOTH(work.image), 0, 0, 0, 0,
+	    BOTH(work.signal));
+	submit(&work.compute);
+	EXPECT_TRUE(await_word(work.signal + 2, 0));
+}
+
 TEST_HARNESS_MAIN

@@ -258,6 +258,9 @@ static enum step kernel_dispatch(struct amdcp_queue *queue)
 	enum step result;
 
 	memcpy(&packet, queue->gpu->packet, sizeof(packet));
+	/* The copy that brought the descriptor may have been skipped too. */
+	if (queue->gpu->retire_only)
+		return check_dispatch(queue, &packet);
 	if (check_dispatch(queue, &packet) || !read_tail(queue, &tail) ||
 	    !cp_access(queue, ROUTE_READ, packet.kernel, &kernel, sizeof(kernel)))
 		return STEP_STOP;
