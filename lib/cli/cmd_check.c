@@ -108,6 +108,16 @@ static int prepare(struct run *run, const char *selector)
 	return EXIT_DONE;
 }
 
+static int check_same_path(const struct run *run)
+{
+	const struct rig_gpu_info *gpu = rig_device_info(run->device)->gpu;
+	const struct rig_gpu_info *peer = rig_device_info(run->peer->device)->gpu;
+
+	if (gpu->path != peer->path)
+		return cli_fail("%s and %s are not of one path", gpu->name, peer->name);
+	return EXIT_DONE;
+}
+
 static int run_suite(struct run *run, bool with_faults)
 {
 	const struct check *const groups[] = {
@@ -159,11 +169,8 @@ static int check(int argc, char **argv)
 	status = prepare(&run, selector);
 	if (!status && peer_selector) {
 		run.peer = &peer;
-		status = prepare(&peer, peer_selector);
+		status = prepare(&peer, peer_selector) ?: check_same_path(&run);
 	}
-	if (!status && run.peer && peer.info->gpu->path != run.info->gpu->path)
-		status = cli_fail("%s and %s are not of one path", run.info->gpu->name,
-				  peer.info->gpu->name);
 	if (!status)
 		status = run_suite(&run, with_faults);
 	rig_close(peer.device);

@@ -48,10 +48,8 @@ static int allocate(struct rig_graph *graph, struct amd_device *device, struct a
 		bytes += amd_launch_bytes(node->kernel);
 		words += node_words;
 	}
-	if (!bytes)
-		return 0;
-	return amd_piece_alloc(device, AMD_MEMORY_HOST, bytes, 0, &ours->launches) ?:
-		       amd_piece_alloc(device, AMD_MEMORY_HOST, words * sizeof(uint32_t), 0,
+	return amd_piece_alloc(device, AMD_MEMORY_HOST, bytes ?: 1, 0, &ours->launches) ?:
+		       amd_piece_alloc(device, AMD_MEMORY_HOST, words * sizeof(uint32_t) ?: 1, 0,
 				       &ours->commands);
 }
 
