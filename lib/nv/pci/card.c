@@ -28,7 +28,7 @@ int nv_read_named(struct nv_pci *pci, const char *name, uint32_t offset, uint32_
 		return bare_check_alive(&pci->bare) ?:
 						      error_set(
 							      -EIO,
-							      "%s (%#x) reads all ones: the card is in reset or has left the bus",
+							      "%s (0x%x) reads all ones: the card is in reset or has left the bus",
 							      name, offset);
 	if ((*value & PRIV_ERROR_MASK) == PRIV_ERROR)
 		return error_set(-EIO, "%s (%#x) reads %#x: its unit is locked or has no power",

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/uuid.h"
 #include "nv/pci/pci.h"
 
 #define RM_RELEASE 570
@@ -135,7 +136,6 @@ void nv_client_close(struct nv_rm *rm)
 }
 
 #define VRAM_REGIONS_MAX 16
-#define UUID_BYTES	 16
 
 /* GspStaticConfigInfo */
 struct static_info {
@@ -195,14 +195,8 @@ static void take_names(struct rig_gpu_info *gpu, const struct static_info *info)
 		length++;
 	if (length)
 		snprintf(gpu->product, sizeof(gpu->product), "%.*s", (int)length, info->name);
-	if (info->uuid_bytes == UUID_BYTES) {
-		char *text = stpcpy(gpu->uuid, "GPU");
-
-		for (size_t i = 0; i < UUID_BYTES; i++)
-			text += sprintf(text, "%s%02x",
-					!i || (i >= 4 && i <= 10 && i % 2 == 0) ? "-" : "",
-					info->uuid[i]);
-	}
+	if (info->uuid_bytes == UUID_BYTES)
+		uuid_format(gpu->uuid, "GPU", info->uuid);
 	snprintf(gpu->driver_version, sizeof(gpu->driver_version), GSP_RELEASE);
 }
 

@@ -8,7 +8,6 @@
 #define LOOK_PERIOD_NS	    (100 * NS_PER_MS)
 #define FAULT_REPORT_NS	    NS_PER_S
 #define RECORDS_AT_ONCE_MAX 64
-#define XID_MMU_FAULT	    31
 
 /* Memory cannot tell that the card has gone, so a register is read now and then. */
 static int look_at_card(struct nv_pci *pci)
@@ -181,12 +180,12 @@ static int report_fault(const struct nv_gsp *gsp)
 {
 	const struct gsp_fault *fault = &gsp->fault;
 
-	if (gsp->has_fault && fault->xid == XID_MMU_FAULT)
+	if (gsp->has_fault && fault->xid == NV_XID_MMU_FAULT)
 		nv_report_page_fault(fault->address, fault->mmu_fault_type, NV_ACCESS_UNKNOWN);
 	else if (gsp->has_fault)
 		nv_report_xid(fault->xid);
 	else if (gsp->mmu_fault_ns && clock_now_ns() - gsp->mmu_fault_ns > FAULT_REPORT_NS)
-		nv_report_xid(XID_MMU_FAULT);
+		nv_report_xid(NV_XID_MMU_FAULT);
 	else
 		return 0;
 	if (gsp->last_xid[0])
