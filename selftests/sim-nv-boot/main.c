@@ -116,14 +116,12 @@ static void a_fault_is_reported_by_events(void)
 static void proc_shows_the_channel_and_stalls_it(void)
 {
 	char path[64], text[4096] = "";
-	FILE *runlist;
+	int runlist;
 
 	start();
 	snprintf(path, sizeof(path), "/proc/rig%d/runlist0/runlist", card->number);
-	runlist = fopen(path, "re");
-	require(runlist, "opening the runlist");
-	require(fread(text, 1, sizeof(text) - 1, runlist) && !fclose(runlist),
-		"reading the runlist");
+	runlist = open(path, O_RDONLY | O_CLOEXEC);
+	MUST(runlist >= 0 && read(runlist, text, sizeof(text) - 1) > 0 && !close(runlist));
 	require(strstr(text, "Channel Entry 9 "), "the runlist");
 	write_file("9", "/proc/rig%d/runlist0/disable_channel", card->number);
 	submit(VIRTUAL + RESULTS, 1);
