@@ -11,9 +11,9 @@
 #define RADEONS G11 " " G12
 #define ALL	G9 " " RADEONS
 
-#define OMIT(point)	  { point, 0, false }
-#define FLIP(point, bits) { point, bits, false }
-#define HURRY(reg)	  { reg, 0, true }
+#define OMIT(point)	  ((struct mistake){ point, 0, false })
+#define FLIP(point, bits) ((struct mistake){ point, bits, false })
+#define HURRY(reg)	  ((struct mistake){ reg, 0, true })
 
 static void expect_complaint(struct __test_metadata *_metadata, const char *cards,
 			     struct mistake mistake, const char *complaint)
@@ -37,10 +37,10 @@ static void expect_complaint(struct __test_metadata *_metadata, const char *card
 	}
 }
 
-#define REJECTS(name, cards, wrong, complaint)                                        \
-	TEST(name)                                                                    \
-	{                                                                             \
-		expect_complaint(_metadata, cards, (struct mistake)wrong, complaint); \
+#define REJECTS(name, cards, wrong, complaint)                        \
+	TEST(name)                                                    \
+	{                                                             \
+		expect_complaint(_metadata, cards, wrong, complaint); \
 	}
 
 /* clang-format off */

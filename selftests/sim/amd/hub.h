@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A memory hub: its registers (hub.c), and the translation that they govern (walk.c). */
+/* A memory hub: its registers (hub.c), its translation (walk.c) and its faults (fault.c). */
 #ifndef SIM_AMD_HUB_H
 #define SIM_AMD_HUB_H
 

@@ -5,67 +5,17 @@
  */
 #include <string.h>
 
-#include "amd/ucode.h"
-#include "amd/work.h"
+#include "amd/sdma.h"
 
 #define QUEUE_DISTANCE	   (0xd8 - 0x80)
 #define SDMA1_DISTANCE	   (0x680 - 0x80)
 #define SDMA1_HYP_DISTANCE 0x20
-#define MAX_QUEUES	   10
 
-/* RB_CNTL */
-#define RB_ENABLE	      0x0000001
-#define RB_SIZE		      0x000003e
-#define RPTR_WRITEBACK_ENABLE 0x0001000
-#define RB_VMID		      0xf000000
-
-#define DOORBELL_ENABLE 0x10000000
-#define TRAP_ENABLE	0x1 /* CNTL */
-#define UTC_L1_ENABLE	0x2
-#define HALT		0x1 /* F32_CNTL and MCU_CNTL */
-#define ENGINE_IDLE	0x7 /* STATUS_REG: IDLE, REG_IDLE and RB_EMPTY */
-#define CONTEXT_IDLE	0x4
+#define ENGINE_IDLE  0x7 /* STATUS_REG: IDLE, REG_IDLE and RB_EMPTY */
+#define CONTEXT_IDLE 0x4
 
 /* gfx9 has GFX, PAGE and eight RLC queues. */
 static const unsigned int queue_counts[GFX_LEVELS] = { [GFX9] = 10, [GFX11] = 8, [GFX12] = 8 };
-/* RESET, or TH0_RESET and TH1_RESET */
-static const uint32_t reset_bits[GFX_LEVELS] = { 0x100, 0x2200, 0x2 };
-
-enum word {
-	RB_CNTL,
-	RB_BASE,
-	RB_BASE_HI,
-	RB_RPTR,
-	RB_RPTR_HI,
-	RB_WPTR,
-	RB_WPTR_HI,
-	RPTR_ADDRESS,
-	RPTR_ADDRESS_HI,
-	WPTR_ADDRESS,
-	WPTR_ADDRESS_HI,
-	MINOR_UPDATE,
-	DOORBELL,
-	DOORBELL_OFFSET,
-	WORDS,
-};
-
-enum engine_word {
-	CNTL,
-	CORE_CNTL,
-	ENGINE_WORDS,
-};
-
-struct sdma {
-	unsigned int number;
-	uint32_t words[ENGINE_WORDS];
-	uint32_t queues[MAX_QUEUES][WORDS];
-	struct job *jobs[MAX_QUEUES];
-};
-
-static uint64_t pair(const uint32_t *words, enum word word)
-{
-	return join(words[word], words[word + 1]);
-}
 
 static void copy_pointers(struct sdma *sdma, unsigned int queue)
 {
@@ -86,100 +36,6 @@ static void stop(struct sdma *sdma, unsigned int queue)
 	job_end(sdma->jobs[queue]);
 	sdma->jobs[queue] = NULL;
 	sdma->queues[queue][RB_CNTL] &= ~RB_ENABLE;
-}
-
-static bool is_halted(const struct unit *unit)
-{
-	return ((struct sdma *)unit->state)->words[CORE_CNTL] &
-	       (HALT | reset_bits[unit->gpu->chip->level]);
-}
-
-/* On gfx9 it goes through its die's memory hub, and later through the graphics hub. */
-static void start(struct unit *unit, unsigned int queue)
-{
-	static const uint8_t gfx9_clients[] = { 0x08, 0x09, 0x01, 0x04 };
-	struct sdma *sdma = unit->state;
-	const uint32_t *words = sdma->queues[queue];
-	unsigned int number = sdma->number;
-	struct gpu *gpu = unit->gpu;
-	struct job job = {
-		.hubs = { gpu->gc_hubs[0] },
-		.hub_count = 1,
-		.done = { .client = 0x0a, .source = 49, .ring = number << 4 | queue },
-		.enables = &sdma->words[CNTL],
-		.done_enable = TRAP_ENABLE,
-		.client_id = 13 + number,
-	};
-
-	if (gpu->chip->level == GFX9) {
-		job.hubs[0] = gpu->mm_hubs[number / 4];
-		job.done = (struct ih_entry){ .client = gfx9_clients[number % 4],
-					      .source = 224,
-					      .ring = queue,
-					      .node = number / 4 * 4 };
-		job.client_id = 0;
-	}
-	sdma->jobs[queue] =
-		job_start(gpu, &job,
-			  (struct amdcp_queue_config){
-				  .format = AMDCP_SDMA,
-				  .vmid = field(words[RB_CNTL], RB_VMID),
-				  .ring = pair(words, RB_BASE) << 8,
-				  .ring_bytes = 4u << field(words[RB_CNTL], RB_SIZE),
-				  .read_pointer = pair(words, RB_RPTR),
-				  .read_address = words[RB_CNTL] & RPTR_WRITEBACK_ENABLE ?
-							  pair(words, RPTR_ADDRESS) :
-							  0,
-				  .write_address = pair(words, WPTR_ADDRESS),
-			  });
-}
-
-/* Why the engine cannot take work, or NULL. */
-static const char *unready(const struct unit *unit)
-{
-	const struct sdma *sdma = unit->state;
-	const struct gpu *gpu = unit->gpu;
-	bool is_gfx9 = gpu->chip->level == GFX9;
-
-	if (!psp_has_loaded(gpu, is_gfx9 ? FW_SDMA0 : FW_SDMA_UCODE_TH0))
-		return "this driver has not loaded its firmware, or has destroyed the TMR";
-	if (is_halted(unit))
-		return "it is halted";
-	return is_gfx9 && !(sdma->words[CNTL] & UTC_L1_ENABLE) ? "UTC_L1_ENABLE is off" : NULL;
-}
-
-static void ring(struct unit *unit, unsigned int queue, uint64_t wptr)
-{
-	struct sdma *sdma = unit->state;
-	const char *why = unready(unit);
-
-	if (why) {
-		gpu_complain(unit->gpu, "SDMA %u was given work, but %s", sdma->number, why);
-	} else if (gpu_reach(unit->gpu, STEP_SDMA)) {
-		if (!sdma->jobs[queue])
-			start(unit, queue);
-		job_ring(unit->gpu, sdma->jobs[queue], wptr);
-	}
-}
-
-bool sdma_doorbell(struct gpu *gpu, unsigned int engines, uint32_t dword, uint64_t value)
-{
-	for (struct unit *unit = gpu->units; unit; unit = unit->next) {
-		const struct sdma *sdma = unit->state;
-
-		if (unit->part != &sdma_part || !(engines >> sdma->number & 1))
-			continue;
-		for (unsigned int queue = 0; queue < MAX_QUEUES; queue++) {
-			const uint32_t *words = sdma->queues[queue];
-
-			if (words[RB_CNTL] & RB_ENABLE && words[DOORBELL] & DOORBELL_ENABLE &&
-			    words[DOORBELL_OFFSET] >> 2 == dword) {
-				ring(unit, queue, value);
-				return true;
-			}
-		}
-	}
-	return false;
 }
 
 static uint32_t read_word(struct unit *unit, unsigned int key)
@@ -212,7 +68,7 @@ static void write_wptr(struct unit *unit, unsigned int key, uint32_t value)
 	if (words[RB_CNTL] & RB_ENABLE) {
 		write_word(unit, key, value);
 		if (key % WORDS == RB_WPTR_HI)
-			ring(unit, key / WORDS, pair(words, RB_WPTR));
+			sdma_ring(unit, key / WORDS, pair(words, RB_WPTR));
 	} else if (words[MINOR_UPDATE] & 1 || value >= words[key % WORDS]) {
 		write_word(unit, key, value);
 	}
@@ -249,7 +105,7 @@ static uint32_t read_status(struct unit *unit, unsigned int key)
 
 	(void)key;
 	for (unsigned int queue = 0; queue < MAX_QUEUES; queue++) {
-		if (job_is_busy(sdma->jobs[queue]) && !is_halted(unit))
+		if (job_is_busy(sdma->jobs[queue]) && !sdma_is_halted(unit))
 			return 0;
 	}
 	return ENGINE_IDLE;
@@ -267,7 +123,7 @@ static void write_engine(struct unit *unit, unsigned int key, uint32_t value)
 	sdma->words[key] = value;
 	for (unsigned int queue = 0; queue < MAX_QUEUES; queue++) {
 		if (sdma->jobs[queue])
-			job_pause(unit->gpu, sdma->jobs[queue], is_halted(unit));
+			job_pause(unit->gpu, sdma->jobs[queue], sdma_is_halted(unit));
 	}
 }
 

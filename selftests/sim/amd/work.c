@@ -89,7 +89,7 @@ static void shortcut(void *owner, const char *message)
 	gpu_shortcut(owner, "%s", message);
 }
 
-/* @data is what a wave sent, or else an enum sq_error. */
+/* @data is a trap's number, or else an enum sq_error. */
 static void raise_from_wave(struct gpu *gpu, const struct job *job, enum sq_encoding encoding,
 			    uint32_t data)
 {
@@ -115,10 +115,9 @@ static void interrupt(void *owner, void *context, enum amdcp_interrupt source, u
 	const struct job *job = context;
 	struct ih_entry entry = job->done;
 
+	(void)source;
 	entry.data[0] = data;
-	if (source == AMDCP_WAVE_MESSAGE)
-		raise_from_wave(owner, job, SQ_INSTRUCTION, data);
-	else if (*job->enables & job->done_enable)
+	if (*job->enables & job->done_enable)
 		ih_raise(owner, &entry);
 }
 

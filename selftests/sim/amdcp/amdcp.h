@@ -97,7 +97,6 @@ struct amdcp_fault {
 enum amdcp_interrupt {
 	AMDCP_END_OF_PIPE, /* RELEASE_MEM, or an AQL signal that has a mailbox */
 	AMDCP_SDMA_TRAP,
-	AMDCP_WAVE_MESSAGE, /* s_sendmsg */
 };
 
 /* @owner is amdcp_create()'s; @context is the queue's. */

@@ -64,7 +64,7 @@ static void add_system(struct file *file, uint32_t *entry, const char *parts)
 	for (; *parts; parts++) {
 		uint32_t size = 0x900 + 0x120 * *parts;
 
-		*entry++ = *parts;
+		*entry++ = (uint8_t)*parts;
 		*entry++ = 0x7f0000;
 		*entry++ = add_image(file, size) - HEADER_ROOM;
 		*entry++ = size;
