@@ -9,12 +9,14 @@
 #include "gsp.h"
 #include "mmu.h"
 
-#define ENGINE_GRAPHICS	   1
-#define PROPERTIES	   26
-#define MAX_ENTRIES	   16
-#define ENTRIES_AT	   48
-#define MAIN		   0
-#define SUBCONTEXT_HEADERS (64 * NV_PAGE)
+#define ENGINE_GRAPHICS	    1
+#define PROPERTIES	    26
+#define MAX_ENTRIES	    16
+#define ENTRIES_AT	    48
+#define MAIN		    0
+#define PAGEPOOL	    4
+#define PREEMPTION_PAGEPOOL 0x0d
+#define SUBCONTEXT_HEADERS  (64 * NV_PAGE)
 
 enum need {
 	INITIALISED = 1,
@@ -62,6 +64,9 @@ uint32_t nv_get_context_sizes(struct nvrm_object *object, void *params)
 	for (size_t i = 0; i < SIM_COUNT(kinds); i++)
 		nv_put64(params, kinds[i].property * sizeof(uint64_t),
 			 (uint64_t)kinds[i].alignment << 32 | kinds[i].size);
+	/* nouveau, which boots real cards, takes the page pool's size from there. */
+	nv_put64(params, PREEMPTION_PAGEPOOL * sizeof(uint64_t),
+		 nv_get64(params, kinds[PAGEPOOL].property * sizeof(uint64_t)));
 	return NV_OK;
 }
 
