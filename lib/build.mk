@@ -53,11 +53,14 @@ $(BUILD)/rig: private LIBS = $(LIB_LIBS) $(call pkg_config,--libs,$(CLI_PACKAGES
 $(BUILD)/rig: $(call objects,$(wildcard lib/cli/*.c lib/cli/*/*.c)) $(BUILD)/librig.a
 	$(link_program)
 
-# `rig check` carries its kernels.
+# `rig check` and `rig bench` carry their kernels.
 $(OBJ)/lib/cli/cmd_check.%: private DIR_FLAGS += -I$(OBJ)/lib/cli/check
 $(OBJ)/lib/cli/cmd_check.o: $(OBJ)/lib/cli/check/kernels.fatbin.inc
 $(OBJ)/lib/cli/cmd_check.o: $(OBJ)/lib/cli/check/kernels.bundle.inc
-$(OBJ)/lib/cli/check/%.inc: lib/cli/check/%
+$(OBJ)/lib/cli/bench/gpu.%: private DIR_FLAGS += -I$(OBJ)/lib/examples
+$(OBJ)/lib/cli/bench/gpu.o: $(OBJ)/lib/examples/vector_add.fatbin.inc
+$(OBJ)/lib/cli/bench/gpu.o: $(OBJ)/lib/examples/vector_add.bundle.inc
+$(OBJ)/lib/%.inc: lib/%
 	@mkdir -p $(@D)
 	$(call say,GEN)od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 

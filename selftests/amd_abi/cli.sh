@@ -71,7 +71,7 @@ export_without_markers_draws_cycles() {
 }
 
 bench_gives_each_figure_a_spread_and_a_baseline() {
-	"$RIG" bench --json | holds '.results | length == 9 and all(
+	"$RIG" bench --json trace_decode | holds '.results | length == 9 and all(
 		.path == "host" and .simulated == false and (.name, .unit, .baseline | length > 0) and
 		.low <= .value and .value <= .high and (.unit == "KiB" or .low > 0 and .baseline_value > 0))'
 }
@@ -88,7 +88,7 @@ bench_says_what_is_wrong() {
 # The sanitizer has a heap of its own, so this takes the plain build.
 ten_times_the_trace_takes_the_same_memory() {
 	build build/rig
-	build/rig bench --json | holds '[.results[] | select(.unit == "KiB")] |
+	build/rig bench --json trace_decode | holds '[.results[] | select(.unit == "KiB")] |
 		length == 3 and all(.value > 0 and .value < 256 and .value == .baseline_value)'
 }
 

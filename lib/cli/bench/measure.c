@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <malloc.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -6,6 +7,14 @@
 
 #define SAMPLES	       21
 #define SAMPLE_SECONDS 0.005
+
+/* Timed runs go on until the first limit, and then until either of the others. */
+#define ROUNDS_MIN 7
+#define ROUNDS_MAX 201
+#define BUDGET_NS  1e9
+/* Enough bursts to touch every page of a ring. */
+#define WARM_ROUNDS    8
+#define WARM_BUDGET_NS 2e8
 
 struct series {
 	unsigned long runs; /* in each sample */
@@ -43,11 +52,30 @@ static int calibrate(const struct bench_job *job, struct series *series)
 	}
 }
 
-static int compare_rates(const void *left, const void *right)
+static int compare_samples(const void *left, const void *right)
 {
 	double a = *(const double *)left, b = *(const double *)right;
 
 	return (a > b) - (a < b);
+}
+
+struct bench_figure bench_summarize(double *samples, size_t count)
+{
+	qsort(samples, count, sizeof(*samples), compare_samples);
+	return (struct bench_figure){ samples[count / 2], samples[count / 4],
+				      samples[count * 3 / 4] };
+}
+
+struct bench_figure bench_invert(struct bench_figure figure, double scale)
+{
+	return (struct bench_figure){ scale / figure.value, scale / figure.high,
+				      scale / figure.low };
+}
+
+struct bench_figure bench_scale(struct bench_figure figure, double scale)
+{
+	return (struct bench_figure){ figure.value * scale, figure.low * scale,
+				      figure.high * scale };
 }
 
 int bench_rates(const struct bench_job *jobs, size_t count, struct bench_figure *figures)
@@ -66,28 +94,104 @@ int bench_rates(const struct bench_job *jobs, size_t count, struct bench_figure 
 		status = time_runs(&jobs[i], series[i].runs, &seconds);
 		series[i].rates[turn / count] = jobs[i].amount * series[i].runs / seconds;
 	}
-	for (size_t i = 0; !status && i < count; i++) {
-		double *rates = series[i].rates;
-
-		qsort(rates, SAMPLES, sizeof(*rates), compare_rates);
-		figures[i] = (struct bench_figure){ rates[SAMPLES / 2], rates[SAMPLES / 4],
-						    rates[SAMPLES * 3 / 4] };
-	}
+	for (size_t i = 0; !status && i < count; i++)
+		figures[i] = bench_summarize(series[i].rates, SAMPLES);
 	free(series);
 	return status;
+}
+
+double bench_now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1e9 + now.tv_nsec;
+}
+
+size_t bench_heap_bytes(void)
+{
+	struct mallinfo2 info = mallinfo2();
+
+	return info.uordblks + info.hblkhd;
+}
+
+static int time_round(const struct bench_job *jobs, size_t count, double *samples)
+{
+	int status = EXIT_DONE;
+
+	for (size_t i = 0; !status && i < count; i++) {
+		const struct bench_job *job = &jobs[i];
+		double start;
+
+		status = job->prepare ? job->prepare(job->context) : EXIT_DONE;
+		start = bench_now_ns();
+		status = status ?: job->run(job->context);
+		samples[i * ROUNDS_MAX] = (bench_now_ns() - start) / job->amount;
+	}
+	return status;
+}
+
+int bench_times(const struct bench_job *jobs, size_t count, struct bench_figure *figures)
+{
+	double *samples = calloc(count * ROUNDS_MAX, sizeof(*samples));
+	double end = bench_now_ns() + WARM_BUDGET_NS;
+	int status = EXIT_DONE;
+	size_t rounds = 0;
+
+	if (!samples)
+		return cli_fail("out of memory");
+	for (int i = 0; !status && i < WARM_ROUNDS && (!i || bench_now_ns() < end); i++)
+		status = time_round(jobs, count, samples);
+	end = bench_now_ns() + BUDGET_NS;
+	while (!status && rounds < ROUNDS_MAX && (rounds < ROUNDS_MIN || bench_now_ns() < end))
+		status = time_round(jobs, count, &samples[rounds++]);
+	for (size_t i = 0; !status && i < count; i++)
+		figures[i] = bench_summarize(&samples[i * ROUNDS_MAX], rounds);
+	free(samples);
+	return status;
+}
+
+static const char *path_of(const struct bench *bench)
+{
+	return bench->gpu ? rig_path_name(bench->gpu->info->path) : "host";
 }
 
 int bench_report(struct bench *bench, const struct bench_result *result)
 {
 	const struct bench_figure *figure = &result->figure, *baseline = &result->baseline_figure;
-	json_t *entry = json_pack("{ss ss ss sf sf sf ss sf sf sf sb ss}", "path", result->path,
-				  "name", result->name, "unit", result->unit, "value",
-				  figure->value, "low", figure->low, "high", figure->high,
-				  "baseline", result->baseline, "baseline_value", baseline->value,
-				  "baseline_low", baseline->low, "baseline_high", baseline->high,
-				  "simulated", result->simulated, "input", result->input);
+	json_t *entry =
+		json_pack("{ss ss ss sf sf sf ss sf sf sf sb ss}", "path", path_of(bench), "name",
+			  result->name, "unit", result->unit, "value", figure->value, "low",
+			  figure->low, "high", figure->high, "baseline", result->baseline,
+			  "baseline_value", baseline->value, "baseline_low", baseline->low,
+			  "baseline_high", baseline->high, "simulated", bench->simulated, "input",
+			  result->input ?: bench->gpu->info->architecture);
 
 	if (json_array_append_new(bench->results, entry))
 		return cli_fail("cannot record the result of %s", result->name);
+	return EXIT_DONE;
+}
+
+int bench_compare(struct bench *bench, struct bench_result result, const struct bench_job jobs[2])
+{
+	struct bench_figure figures[2];
+	int status = bench_times(jobs, 2, figures);
+
+	if (status)
+		return status;
+	result.figure = figures[0];
+	result.baseline_figure = figures[1];
+	return bench_report(bench, &result);
+}
+
+int bench_skip(struct bench *bench, const char *name, const char *reason)
+{
+	/* Another program's words need not be UTF-8. */
+	json_t *text = json_string(reason) ?: json_string("its message is not text");
+	json_t *entry =
+		json_pack("{ss ss so}", "path", path_of(bench), "name", name, "reason", text);
+
+	if (json_array_append_new(bench->skipped, entry))
+		return cli_fail("cannot record that %s was skipped", name);
 	return EXIT_DONE;
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* How fast thread traces decode, and whether ten times the input changes the rate or the memory. */
 #include <glob.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,13 +29,6 @@ static int count_wave(void *context, __attribute__((unused)) const struct rig_am
 	return 0;
 }
 
-static size_t heap_bytes(void)
-{
-	struct mallinfo2 info = mallinfo2();
-
-	return info.uordblks + info.hblkhd;
-}
-
 static int decode_one(struct workload *load, struct bench_trace trace)
 {
 	struct rig_amd_decoder_options options = {
@@ -45,7 +37,7 @@ static int decode_one(struct workload *load, struct bench_trace trace)
 		.wave = count_wave,
 		.context = load,
 	};
-	size_t before = load->weighs ? heap_bytes() : 0;
+	size_t before = load->weighs ? bench_heap_bytes() : 0;
 	struct rig_amd_decoder *decoder = NULL;
 	int err = rig_amd_decoder_create(&options, &decoder);
 
@@ -53,8 +45,8 @@ static int decode_one(struct workload *load, struct bench_trace trace)
 		err = rig_amd_decoder_feed(decoder, trace.data, trace.size);
 	if (!err)
 		err = rig_amd_decoder_finish(decoder, NULL);
-	if (load->weighs && heap_bytes() > before + load->most_heap)
-		load->most_heap = heap_bytes() - before;
+	if (load->weighs && bench_heap_bytes() > before + load->most_heap)
+		load->most_heap = bench_heap_bytes() - before;
 	rig_amd_decoder_free(decoder);
 	return err ? cli_fail("%s: %s", load->input, rig_error_message()) : EXIT_DONE;
 }
@@ -118,7 +110,6 @@ static int report(struct bench *bench, const struct workload *load, const char *
 	char name[64];
 
 	snprintf(name, sizeof(name), "trace_decode_%s%s", load->target_name, suffix);
-	result.path = "host";
 	result.name = name;
 	result.input = load->input;
 	return bench_report(bench, &result);

@@ -206,7 +206,8 @@ int main(void)
 		follow(record);
 	}
 	fclose(steps);
-	if (!simctl(held, sizeof(held), "booted") || setenv("RIG_SIM_CARDS", held, 1))
+	if (!simctl(held, sizeof(held), "booted") || setenv("RIG_SIM_CARDS", held, 1) ||
+	    setenv("RIG_BENCH_SIMULATED", "1", 1))
 		die("cannot reach the device server");
 	run_job(&job);
 	for (;;)
