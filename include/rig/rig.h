@@ -119,6 +119,7 @@ struct rig_card_info {
 	int32_t revision; /* -1 if unknown */
 	/* Of the slot, now and at best. Both are unknown for a sleeping card. */
 	struct rig_link link, max_link;
+	uint32_t reserved;
 };
 
 struct rig_list_options {
@@ -490,6 +491,7 @@ struct rig_kernel_info {
 	uint32_t shared_bytes;	   /* static, of one block */
 	uint32_t max_dynamic_shared_bytes;
 	uint32_t max_block_threads;
+	uint32_t reserved;
 };
 
 /** rig_kernel_info() - A kernel's arguments and needs, valid as long as its program. */
