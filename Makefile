@@ -6,12 +6,14 @@
 #   make deb
 #   make clean
 #
+# PLATFORM is linux or macos, and by default this machine's; macOS has no module.
 # KDIR names the kernel to build the module for. SANITIZE=address,undefined instruments the
 # library and what links to it; give that build a BUILD folder of its own.
 
 VERSION := 0.1.0
 SOVERSION := 0
 
+PLATFORM ?= $(if $(filter Darwin,$(shell uname -s)),macos,linux)
 BUILD ?= build
 CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
@@ -29,21 +31,21 @@ say = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,printf '  %-7
 # $(call objects,SOURCES) names the objects of SOURCES, and puts them under `make tidy`.
 objects = $(eval HOST_SOURCES += $(1))$(patsubst %.c,$(OBJ)/%.o,$(1))
 
-RPATH = -Wl,-rpath,'$$ORIGIN'/$(shell realpath -m --relative-to=$(@D) $(BUILD))
-
 # The recipe of a program: its prerequisites, then $(LIBS). It finds librig.so by a relative path.
 define link_program
 @mkdir -p $(@D)
-$(call say,LD)$(LINK) -o $@ $(filter %.o %.a %.so,$^) $(LIBS) $(RPATH)
+$(call say,LD)$(LINK) -o $@ $(filter %.o %.a %.so %.dylib,$^) $(LIBS) $(RPATH)
 endef
 
 .PHONY: all lib module tidy clean
 .DELETE_ON_ERROR:
 .SECONDARY:
-all: lib module
+all: lib
 
 include lib/build.mk scripts/packaging/install.mk
+ifeq ($(PLATFORM),linux)
 include $(wildcard kmod/build.mk selftests/build.mk)
+endif
 
 $(OBJ)/%.o: %.c
 	@mkdir -p $(@D)

@@ -15,7 +15,12 @@ static const unsigned char amd_kernels[] = {
 #include "kernels.bundle.inc"
 };
 
-/* The suite's kernels, by the start of the GPU's architecture. */
+static const unsigned char metal_kernels[] = {
+#include "kernels.h.inc"
+#include "kernels.metal.inc"
+};
+
+/* The suite's kernels, by the start of the GPU's architecture. Metal compiles for any. */
 static const struct {
 	const char *architecture;
 	const void *code;
@@ -23,6 +28,7 @@ static const struct {
 } images[] = {
 	{ "sm_", nvidia_kernels, sizeof(nvidia_kernels) },
 	{ "gfx", amd_kernels, sizeof(amd_kernels) },
+	{ "METAL", metal_kernels, sizeof(metal_kernels) },
 };
 
 struct totals {
@@ -93,7 +99,7 @@ static int prepare(struct run *run, const char *selector)
 	if (rig_open(selector, NULL, &run->device))
 		return cli_fail_library();
 	run->info = rig_device_info(run->device);
-	architecture = run->info->gpu->architecture;
+	architecture = run_is_on_metal(run) ? "METAL" : run->info->gpu->architecture;
 	print_gpu(run->info->gpu);
 	for (size_t i = 0; i < ARRAY_SIZE(images); i++) {
 		if (strncmp(architecture, images[i].architecture, strlen(images[i].architecture)))

@@ -43,32 +43,35 @@ static int measure_arg(struct rig_device *device, const struct rig_arg *arg, siz
 	return error_set(-EINVAL, "its kind, %u, is unknown", arg->kind);
 }
 
-static inline int check_arg(struct rig_device *device, const struct rig_kernel_info *kernel,
+static inline int check_arg(struct rig_device *device, const struct rig_kernel *kernel,
 			    size_t index, const struct rig_arg *arg)
 {
 	size_t bytes;
 	int err = measure_arg(device, arg, &bytes);
 
-	if (!err && bytes != kernel->arg_sizes[index])
+	if (!err && device->ops->check_arg)
+		err = device->ops->check_arg(kernel, index, arg);
+	else if (!err && bytes != kernel->info.arg_sizes[index])
 		err = error_set(-EINVAL, "the kernel takes %u bytes, but was given %zu",
-				kernel->arg_sizes[index], bytes);
-	return err ? error_prefix(err, "argument %zu of %s", index + 1, kernel->name) : 0;
+				kernel->info.arg_sizes[index], bytes);
+	return err ? error_prefix(err, "argument %zu of %s", index + 1, kernel->info.name) : 0;
 }
 
 int kernel_check_arg(struct rig_device *device, const struct rig_kernel *kernel, size_t index,
 		     const struct rig_arg *arg)
 {
-	return check_arg(device, &kernel->info, index, arg);
+	return check_arg(device, kernel, index, arg);
 }
 
-static int check_args(struct rig_device *device, const struct rig_kernel_info *kernel,
+static int check_args(struct rig_device *device, const struct rig_kernel *kernel,
 		      const struct rig_launch *launch)
 {
+	const struct rig_kernel_info *info = &kernel->info;
 	int err = 0;
 
-	if (launch->arg_count != kernel->arg_count)
-		return error_set(-EINVAL, "%s takes %zu argument%s, not %zu", kernel->name,
-				 kernel->arg_count, kernel->arg_count == 1 ? "" : "s",
+	if (launch->arg_count != info->arg_count)
+		return error_set(-EINVAL, "%s takes %zu argument%s, not %zu", info->name,
+				 info->arg_count, info->arg_count == 1 ? "" : "s",
 				 launch->arg_count);
 	if (launch->arg_count && !launch->args)
 		return error_set(-EINVAL, "the launch's args is NULL");
@@ -97,7 +100,7 @@ int kernel_check_launch(struct rig_device *device, const struct rig_kernel *kern
 	if (!err)
 		err = unit_mask_check(device, &launch->units, RIG_FEATURE_LAUNCH_MASK,
 				      "a launch's unit mask");
-	return err ?: check_args(device, &kernel->info, launch);
+	return err ?: check_args(device, kernel, launch);
 }
 
 static inline void pack_arg(const struct rig_arg *arg, void *place)

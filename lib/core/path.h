@@ -62,6 +62,8 @@ struct device_ops {
 	int (*property)(struct rig_device *device, size_t index, int64_t *value);
 	const void *(*capability)(struct rig_device *device, const char *key);
 	int (*enable_peer)(struct rig_device *device, struct rig_device *peer);
+	/* Decides in place of the kernel's arg_sizes, for an argument that is valid in itself. */
+	int (*check_arg)(const struct rig_kernel *kernel, size_t index, const struct rig_arg *arg);
 	/* False if copy() cannot take that buffer of another device. The core then relays it. */
 	bool (*can_copy)(struct rig_device *device, const struct rig_buffer *buffer);
 	/*
@@ -91,8 +93,8 @@ struct device_ops {
 		      const struct rig_launch *launch);
 	int (*copy)(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,
 		    const struct rig_buffer *from, size_t from_offset, size_t bytes);
-	int (*fill)(struct rig_queue *queue, uint64_t address, size_t bytes, uint32_t pattern,
-		    size_t pattern_bytes);
+	int (*fill)(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset, size_t bytes,
+		    uint32_t pattern, size_t pattern_bytes);
 	int (*wait_point)(struct rig_queue *queue, struct rig_point point);
 	/* Values come in order from 1, and fewer than TIMELINE_SLOTS are ever outstanding. */
 	int (*signal)(struct rig_queue *queue, uint64_t value);

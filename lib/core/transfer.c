@@ -106,7 +106,7 @@ int rig_fill(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset, 
 	if (err)
 		return err;
 	if (bytes)
-		err = queue->device->ops->fill(queue, address, bytes, value, pattern_bytes);
+		err = queue->device->ops->fill(queue, buffer, offset, bytes, value, pattern_bytes);
 	return queue_end(queue, err, done);
 }
 

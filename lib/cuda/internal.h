@@ -119,8 +119,8 @@ int cuda_prefetch(struct rig_queue *queue, uint64_t address, size_t bytes, enum 
 cu_address cuda_copy_address(const struct rig_buffer *buffer, size_t offset);
 int cuda_copy(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,
 	      const struct rig_buffer *from, size_t from_offset, size_t bytes);
-int cuda_fill(struct rig_queue *queue, uint64_t address, size_t bytes, uint32_t pattern,
-	      size_t pattern_bytes);
+int cuda_fill(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset, size_t bytes,
+	      uint32_t pattern, size_t pattern_bytes);
 
 int cuda_texture_create(struct rig_texture *texture, uint64_t address, size_t bytes,
 			const struct rig_texture_options *options);

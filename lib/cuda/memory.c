@@ -177,9 +177,9 @@ static int fill(cu_stream stream, cu_address address, size_t count, uint32_t pat
 	return CU(cuMemsetD32Async, address, pattern, count, stream);
 }
 
-int cuda_fill(struct rig_queue *queue, uint64_t address, size_t bytes, uint32_t pattern,
-	      size_t pattern_bytes)
+int cuda_fill(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset, size_t bytes,
+	      uint32_t pattern, size_t pattern_bytes)
 {
-	return IN_CONTEXT(queue->device, fill(cuda_stream_of(queue), address, bytes / pattern_bytes,
-					      pattern, pattern_bytes));
+	return IN_CONTEXT(queue->device, fill(cuda_stream_of(queue), buffer->address + offset,
+					      bytes / pattern_bytes, pattern, pattern_bytes));
 }

@@ -4,6 +4,7 @@
 #include "amd/pci/path.h"
 #include "cuda/path.h"
 #include "discover/list.h"
+#include "metal/path.h"
 #include "nv/ioctl/path.h"
 #include "nv/pci/path.h"
 
@@ -11,7 +12,7 @@ static const struct {
 	const char *name;
 	const struct path *path;
 } paths[PATH_COUNT] = {
-	[RIG_PATH_METAL] = { "METAL", NULL },
+	[RIG_PATH_METAL] = { "METAL", &metal_path },
 	[RIG_PATH_CUDA] = { "CUDA", &cuda_path },
 	[RIG_PATH_NV] = { "NV", &nv_ioctl_path },
 	[RIG_PATH_AMD] = { "AMD", &amd_kfd_path },

@@ -11,6 +11,8 @@ static float a[COUNT], b[COUNT], sum[COUNT];
 
 static const char *default_program(struct rig_device *gpu)
 {
+	if (rig_device_info(gpu)->gpu->path == RIG_PATH_METAL)
+		return "lib/examples/vector_add.metal";
 	if (!strncmp(rig_device_info(gpu)->gpu->architecture, "gfx", 3))
 		return "lib/examples/vector_add.bundle";
 	return "lib/examples/vector_add.fatbin";

@@ -45,7 +45,7 @@ $(BUILD)/rig.pc:
 	@printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(subst $(PREFIX)/,$${prefix}/,$(LIBDIR))' \
 		'includedir=$(subst $(PREFIX)/,$${prefix}/,$(INCLUDEDIR))' '' 'Name: rig' \
 		'Description: Find the GPUs of a machine and run code on them' 'Version: $(VERSION)' \
-		'Cflags: -I"$${includedir}"' 'Libs: -L"$${libdir}" -lrig' \
+		'Cflags: -I"$${includedir}"' 'Libs: -L"$${libdir}" -lrig$(INSTALLED_RPATH)' \
 		'Libs.private: $(LIB_LIBS) -pthread' >$@.new && mv -f $@.new $@
 
 install: $(BUILD)/rig $(BUILD)/$(SONAME) $(BUILD)/librig.a $(BUILD)/rig.pc

@@ -36,8 +36,8 @@ int amd_copy(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,
 			       bytes);
 }
 
-int amd_fill(struct rig_queue *queue, uint64_t address, size_t bytes, uint32_t pattern,
-	     size_t pattern_bytes)
+int amd_fill(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset, size_t bytes,
+	     uint32_t pattern, size_t pattern_bytes)
 {
 	struct amd_queue *ours = queue->priv;
 
@@ -45,5 +45,5 @@ int amd_fill(struct rig_queue *queue, uint64_t address, size_t bytes, uint32_t p
 		pattern |= pattern << 8 * pattern_bytes;
 	amd_flush_host_writes(ours->stream.device);
 	amd_queue_note_bypass(queue);
-	return amd_stream_fill(&ours->stream, address, bytes, pattern);
+	return amd_stream_fill(&ours->stream, buffer->address + offset, bytes, pattern);
 }

@@ -97,8 +97,8 @@ void amd_graph_free(struct rig_graph *graph);
 bool amd_can_copy(struct rig_device *device, const struct rig_buffer *buffer);
 int amd_copy(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,
 	     const struct rig_buffer *from, size_t from_offset, size_t bytes);
-int amd_fill(struct rig_queue *queue, uint64_t address, size_t bytes, uint32_t pattern,
-	     size_t pattern_bytes);
+int amd_fill(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset, size_t bytes,
+	     uint32_t pattern, size_t pattern_bytes);
 
 /* mask.c */
 #define AMD_MASK_WORDS (AMD_MAX_ENGINES * RIG_AMD_MASKS_PER_ENGINE * RIG_AMD_MAX_CUS_PER_ARRAY / 32)

@@ -43,6 +43,19 @@ extern const struct check memory_checks[], kernel_checks[], queue_checks[], text
 void run_begin(struct run *run);
 void run_end(struct run *run);
 
+static inline bool run_is_on_metal(const struct run *run)
+{
+	return run->info->gpu->path == RIG_PATH_METAL;
+}
+
+#define SKIP_ON_METAL(why)                  \
+	do {                                \
+		if (run_is_on_metal(run)) { \
+			run->skip = why;    \
+			return true;        \
+		}                           \
+	} while (0)
+
 /* Records why a check fails. */
 void run_explain(struct run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -15,6 +15,8 @@ struct three_bytes {
 	unsigned char bytes[3];
 };
 
+/* Metal has no long long, and needs neither of these. */
+#ifndef __METAL_VERSION__
 struct tallies {
 	unsigned long long sum;
 	float halves;
@@ -24,5 +26,6 @@ struct tallies {
 struct gate {
 	unsigned int entered, open;
 };
+#endif
 
 #endif

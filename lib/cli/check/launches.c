@@ -229,7 +229,8 @@ static bool scratch(struct run *run)
 	uint32_t *model;
 
 	SUCCEEDS(rig_program_kernel(run->program, "scratch", &kernel));
-	EXPECT(rig_kernel_info(kernel)->private_bytes >= SCRATCH_WORDS * sizeof(*model),
+	EXPECT(run_is_on_metal(run) ||
+		       rig_kernel_info(kernel)->private_bytes >= SCRATCH_WORDS * sizeof(*model),
 	       "the kernel reports only %u private bytes", rig_kernel_info(kernel)->private_bytes);
 	HOLDS(run_random_input(run, BYTES, &model, &buffer));
 	HOLDS(run_launch(run, over_all_threads("scratch"), ARGS(BUFFER(buffer), BUFFER(buffer))));
@@ -243,6 +244,7 @@ static bool globals(struct run *run)
 	uint32_t model[GLOBAL_WORDS] = GLOBAL_INITIAL, added[GLOBAL_WORDS] = GLOBAL_INITIAL;
 	struct rig_buffer *totals, *increments, *before;
 
+	SKIP_ON_METAL("a Metal program has no globals");
 	SUCCEEDS(rig_program_global(run->program, "totals", &totals));
 	SUCCEEDS(rig_program_global(run->program, "increments", &increments));
 	EXPECT(rig_buffer_size(totals) == sizeof(model), "a global of %zu bytes reports %zu",
@@ -291,6 +293,7 @@ static bool occupancy(struct run *run)
 	uint32_t threads, blocks, crowded, most_shared;
 	struct rig_kernel *kernel;
 
+	SKIP_ON_METAL("Metal does not tell occupancy");
 	SUCCEEDS(rig_program_kernel(run->program, "reverse", &kernel));
 	most_shared = rig_kernel_info(kernel)->max_dynamic_shared_bytes;
 	SUCCEEDS(rig_kernel_suggest_block(kernel, 0, &threads));

@@ -34,6 +34,11 @@ bool run_close_gate(struct run *run, struct rig_point *before, struct rig_point 
 	uint64_t deadline = now_ns() + START_NS;
 	struct rig_buffer *gate;
 
+	/* The kernel might never see the gate open, and that would freeze the Mac's screen. */
+	if (run_is_on_metal(run)) {
+		run->skip = "Metal does not promise that a running kernel sees the host's stores";
+		return false;
+	}
 	HOLDS(run_buffer(run, RIG_MEMORY_PINNED, sizeof(struct gate), &gate));
 	run->gate = rig_buffer_host(gate);
 	run->gate->entered = run->gate->open = 0;
@@ -134,14 +139,29 @@ static bool relay(struct run *run)
 	return run_compare(run, buffers[0], model, BYTES);
 }
 
+/* With no gate, only the host's pause between two points sets a least length. */
+static bool pause_between(struct run *run, struct rig_point *before, struct rig_point *after)
+{
+	SUCCEEDS(rig_queue_mark(run->queue, before) ?: rig_point_wait(*before));
+	nanosleep(&(struct timespec){ .tv_nsec = HOLD_NS }, NULL);
+	SUCCEEDS(rig_queue_mark(run->queue, after));
+	return true;
+}
+
+static bool hold_between(struct run *run, struct rig_point *before, struct rig_point *after)
+{
+	HOLDS(run_close_gate(run, before, after));
+	EXPECT(rig_point_wait_for(*after, HOLD_NS) == -ETIMEDOUT, "a wait ended early");
+	run->gate->open = 1;
+	return true;
+}
+
 static bool timestamps(struct run *run)
 {
 	uint64_t start = now_ns(), began, ended, span;
 	struct rig_point before, after;
 
-	HOLDS(run_close_gate(run, &before, &after));
-	EXPECT(rig_point_wait_for(after, HOLD_NS) == -ETIMEDOUT, "a wait ended early");
-	run->gate->open = 1;
+	HOLDS((run_is_on_metal(run) ? pause_between : hold_between)(run, &before, &after));
 	SUCCEEDS(rig_point_timestamp(after, &ended));
 	SUCCEEDS(rig_point_timestamp(before, &began));
 	span = now_ns() - start;

@@ -29,12 +29,13 @@ static bool programs(struct run *run)
 	HOLDS(refused(run, rig_program_load(run->device, run->code, 0, &program), -ENOEXEC,
 		      "empty"));
 	HOLDS(refused(run, rig_program_load(run->device, run->code, run->code_bytes / 2, &program),
-		      -ENOEXEC, "truncated"));
+		      -ENOEXEC, run_is_on_metal(run) ? "unterminated" : "truncated"));
 	return refused(run, rig_program_kernel(run->program, "stop", &kernel), -ENOENT, "saxpy");
 }
 
 static bool launches(struct run *run)
 {
+	const uint64_t too_wide = 1;
 	const uint32_t addend = 1;
 	struct rig_arg args[3];
 	const struct rig_launch valid = { .size = sizeof(valid),
@@ -62,7 +63,8 @@ static bool launches(struct run *run)
 	for (size_t i = 0; i < ARRAY_SIZE(spoilt); i++)
 		HOLDS(refused(run, rig_launch(run->queue, kernel, &spoilt[i], NULL), -EINVAL,
 			      causes[i]));
-	args[2] = BUFFER(buffer);
+	/* On Metal, a value that is only read may come from a buffer. */
+	args[2] = run_is_on_metal(run) ? VALUE(too_wide) : BUFFER(buffer);
 	return refused(run, rig_launch(run->queue, kernel, &valid, NULL), -EINVAL, "takes 4 bytes");
 }
 

@@ -212,8 +212,8 @@ int nv_reach(struct nv_engine *engine, const struct rig_buffer *buffer);
 
 int nv_copy(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,
 	    const struct rig_buffer *from, size_t from_offset, size_t bytes);
-int nv_fill(struct rig_queue *queue, uint64_t address, size_t bytes, uint32_t pattern,
-	    size_t pattern_bytes);
+int nv_fill(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset, size_t bytes,
+	    uint32_t pattern, size_t pattern_bytes);
 int nv_wait_point(struct rig_queue *queue, struct rig_point point);
 int nv_signal(struct rig_queue *queue, uint64_t value);
 int nv_poll(struct rig_queue *queue, uint64_t value);

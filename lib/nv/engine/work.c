@@ -86,8 +86,8 @@ int nv_copy(struct rig_queue *user, struct rig_buffer *to, size_t to_offset,
 	return 0;
 }
 
-int nv_fill(struct rig_queue *user, uint64_t address, size_t bytes, uint32_t pattern,
-	    size_t pattern_bytes)
+int nv_fill(struct rig_queue *user, struct rig_buffer *buffer, size_t offset, size_t bytes,
+	    uint32_t pattern, size_t pattern_bytes)
 {
 	struct nv_queue *queue = user->priv;
 	uint32_t *start;
@@ -95,9 +95,9 @@ int nv_fill(struct rig_queue *user, uint64_t address, size_t bytes, uint32_t pat
 
 	if (err)
 		return err;
-	submit_transfer(
-		queue, start,
-		nv_encode_fill(nv_begin(queue, start), address, bytes, pattern, pattern_bytes));
+	submit_transfer(queue, start,
+			nv_encode_fill(nv_begin(queue, start), buffer->address + offset, bytes,
+				       pattern, pattern_bytes));
 	return 0;
 }
 

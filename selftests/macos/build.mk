@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+
+HOST_SOURCES += selftests/macos/formats.c
