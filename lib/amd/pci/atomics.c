@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Atomic operations on host memory: what Linux's pci_enable_atomic_ops_to_root() does for amdgpu.
- */
+/* Atomic operations on host memory: Linux's pci_enable_atomic_ops_to_root(). */
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>

@@ -118,8 +118,7 @@ bool amd_shut_down(struct pci_card *card)
 
 	if (amd_read_memory_size(card) == ALL_ONES)
 		return false;
-	/* One of a hive cannot be reset. If its queues did stop, reloading its firmware has to do.
-	 */
+	/* One of a hive cannot be reset. If its queues did stop, a reload has to do. */
 	if (card->is_in_hive && !card->is_cut_off)
 		err = 0;
 	if (!err && !stop_engines(card)) {

@@ -4,19 +4,86 @@
 #include "core/error.h"
 #include "core/util.h"
 
-/* asic_reg/gc/gc_*_offset.h and mmhub/mmhub_*_offset.h; the last is from the hub's .c file. */
-static const struct hub_gen gfxhub_1_2 = { 0x95c, 0x947, 0x820, 0x827, 0x82e, 0x860, 0x80100007 };
-static const struct hub_gen gfxhub_3_0 = { 0x1678, 0x15a7, 0x15bc,    0x15c4,
-					   0x15cb, 0x1688, 0x80120007 };
-static const struct hub_gen gfxhub_3_0_3 = { 0x1688, 0x15a7, 0x15c0,	0x15c8,
-					     0x15cf, 0x1698, 0x80100007 };
-static const struct hub_gen gfxhub_12 = {
-	0x1614, 0x15a7, 0x15c4, 0x15cc, 0x15d4, 0x1624, 0x80120007
+/* asic_reg/gc/gc_*_offset.h and mmhub/mmhub_*_offset.h; l2_cntl3 is from the hub's .c file. */
+static const struct hub_gen gfxhub_1_2 = {
+	.fb_location_base = 0x95c,
+	.fb_offset = 0x947,
+	.l2_cntl = 0x820,
+	.fault_cntl = 0x827,
+	.fault_default_addr = 0x82e,
+	.context0_cntl = 0x860,
+	.l2_cntl3 = 0x80100007,
 };
-static const struct hub_gen mmhub_1_8 = { 0xc9c, 0xc87, 0xb60, 0xb67, 0xb6e, 0xba0, 0x80100007 };
-static const struct hub_gen mmhub_3_0 = { 0x8ec, 0x8d7, 0x700, 0x708, 0x70f, 0x740, 0x80100007 };
-static const struct hub_gen mmhub_3_0_2 = { 0x86c, 0x857, 0x680, 0x688, 0x68f, 0x6c0, 0x80100007 };
-static const struct hub_gen mmhub_4_1 = { 0x554, 0x4c7, 0x4e4, 0x4ec, 0x4f4, 0x564, 0x80100007 };
+
+static const struct hub_gen gfxhub_3_0 = {
+	.fb_location_base = 0x1678,
+	.fb_offset = 0x15a7,
+	.l2_cntl = 0x15bc,
+	.fault_cntl = 0x15c4,
+	.fault_default_addr = 0x15cb,
+	.context0_cntl = 0x1688,
+	.l2_cntl3 = 0x80120007,
+};
+
+static const struct hub_gen gfxhub_3_0_3 = {
+	.fb_location_base = 0x1688,
+	.fb_offset = 0x15a7,
+	.l2_cntl = 0x15c0,
+	.fault_cntl = 0x15c8,
+	.fault_default_addr = 0x15cf,
+	.context0_cntl = 0x1698,
+	.l2_cntl3 = 0x80100007,
+};
+
+static const struct hub_gen gfxhub_12 = {
+	.fb_location_base = 0x1614,
+	.fb_offset = 0x15a7,
+	.l2_cntl = 0x15c4,
+	.fault_cntl = 0x15cc,
+	.fault_default_addr = 0x15d4,
+	.context0_cntl = 0x1624,
+	.l2_cntl3 = 0x80120007,
+};
+
+static const struct hub_gen mmhub_1_8 = {
+	.fb_location_base = 0xc9c,
+	.fb_offset = 0xc87,
+	.l2_cntl = 0xb60,
+	.fault_cntl = 0xb67,
+	.fault_default_addr = 0xb6e,
+	.context0_cntl = 0xba0,
+	.l2_cntl3 = 0x80100007,
+};
+
+static const struct hub_gen mmhub_3_0 = {
+	.fb_location_base = 0x8ec,
+	.fb_offset = 0x8d7,
+	.l2_cntl = 0x700,
+	.fault_cntl = 0x708,
+	.fault_default_addr = 0x70f,
+	.context0_cntl = 0x740,
+	.l2_cntl3 = 0x80100007,
+};
+
+static const struct hub_gen mmhub_3_0_2 = {
+	.fb_location_base = 0x86c,
+	.fb_offset = 0x857,
+	.l2_cntl = 0x680,
+	.fault_cntl = 0x688,
+	.fault_default_addr = 0x68f,
+	.context0_cntl = 0x6c0,
+	.l2_cntl3 = 0x80100007,
+};
+
+static const struct hub_gen mmhub_4_1 = {
+	.fb_location_base = 0x554,
+	.fb_offset = 0x4c7,
+	.l2_cntl = 0x4e4,
+	.fault_cntl = 0x4ec,
+	.fault_default_addr = 0x4f4,
+	.context0_cntl = 0x564,
+	.l2_cntl3 = 0x80100007,
+};
 
 /* nbio_v7_9.c, nbio_v4_3.c and nbif_v6_3_1.c, and their registers' headers */
 static const struct nbio_gen nbio_7_9 = {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Finds and checks all of a card's firmware. Names are as each block's init_microcode() has them.
- */
+/* Finds and checks all of a card's firmware. Names are from each block's init_microcode(). */
 #include <stdio.h>
 
 #include <zlib.h>

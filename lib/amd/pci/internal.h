@@ -86,8 +86,7 @@ struct pci_card {
 	struct ucode ucode;
 	uint32_t firmware_sum;
 
-	/* A byte of VRAM has an offset, an address for the memory controller, and a physical one.
-	 */
+	/* A byte of VRAM has an offset, a memory controller's address, and a physical one. */
 	uint64_t vram_address, vram_physical;
 	uint64_t aperture_start, aperture_end; /* addresses that bypass the page tables */
 	uint64_t virtual_start;

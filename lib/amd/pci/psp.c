@@ -222,8 +222,7 @@ static int give_tmr(struct pci_card *card, uint64_t bytes)
 	return submit(card, &command, NULL);
 }
 
-/* The middle of psp_hw_start(). The SMU's firmware is loaded here too, on either side of the TMR.
- */
+/* The middle of psp_hw_start(). The SMU's firmware goes on one side of the TMR or the other. */
 int amd_psp_reserve_memory(struct pci_card *card)
 {
 	const struct psp_gen *gen = card->chip.psp;

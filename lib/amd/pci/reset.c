@@ -46,8 +46,7 @@ static bool was_closed_cleanly(struct pci_card *card)
 	return amd_reg_read(card->gc, WARM_MARK) == warm_mark(card);
 }
 
-/* A card that cannot be reset alone is taken as amdgpu takes it, if a driver has unloaded from it.
- */
+/* One that cannot be reset alone is taken as amdgpu takes it, if a driver has unloaded. */
 static bool was_unloaded(struct pci_card *card)
 {
 	return card->is_in_hive && amd_gc_is_halted(card) && !amd_sdma_has_rings(card);
