@@ -43,7 +43,7 @@ static int add_buffer_binding(struct metal_kernel *own, id reflected)
 		own->bindings[at] = own->bindings[at - 1];
 	own->bindings[at] = (struct binding){
 		.index = index,
-		.bytes = bytes,
+		.bytes = bytes ?: 1,
 		.alignment = mtl_binding_alignment(reflected) ?: 1,
 		.is_written = mtl_binding_access(reflected) != MTLBindingAccessReadOnly,
 	};

@@ -21,7 +21,7 @@ kernel void echo_args(constant uchar &a [[buffer(0)]], constant ulong &b [[buffe
 		      constant ushort &c [[buffer(2)]], constant float &d [[buffer(3)]],
 		      constant three_bytes &e [[buffer(4)]], constant ulong &f [[buffer(5)]],
 		      constant int &g [[buffer(6)]], device ulong *out [[buffer(7)]],
-		      constant signed char &h [[buffer(8)]])
+		      constant char &h [[buffer(8)]])
 {
 	out[0] = a;
 	out[1] = b;

@@ -159,6 +159,7 @@ static char *build(const char *root, const char *text, const char *library)
 				    "-nostdlib",
 				    "-fno-exceptions",
 				    "-fno-builtin",
+				    "-fsigned-char",
 				    include,
 				    "-o",
 				    output,
