@@ -442,7 +442,7 @@ void rig_texture_free(struct rig_texture *texture);
 /* ---- Programs and kernels ---- */
 
 /**
- * rig_program_load() - Load a code object: on CUDA a cubin, a fatbin or PTX text.
+ * rig_program_load() - Load a code object: on NVIDIA a cubin, a fatbin or PTX text.
  * @code:    Not needed after the call. At most 1 GiB.
  * @program: Pass it to rig_program_free(), or leave it to rig_close().
  *
