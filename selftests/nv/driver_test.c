@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
+#include <rig/nv_abi.h>
+
+#include "core/file.h"
 #include "library/bench.h"
 #include "nv/rm/layout.h"
 
@@ -168,6 +171,53 @@ TEST(a_hung_kernel_is_ended_before_its_memory_is_given_back)
 	usleep(100000);
 	EXPECT_EQ(0, own[0]);
 	rig_close(b.device);
+}
+
+static int extract_cubin(const char *path, void **cubin, size_t *bytes)
+{
+	struct rig_fatbin *fatbin = NULL;
+	void *file = NULL;
+	uint32_t entry;
+	int err = file_read(path, 1 << 20, &file, bytes) ?: rig_fatbin_parse(file, *bytes, &fatbin);
+
+	if (!err)
+		err = rig_fatbin_select(fatbin, 86, 0, &entry) ?:
+			      rig_fatbin_extract(fatbin, entry, cubin, bytes);
+	rig_fatbin_free(fatbin);
+	free(file);
+	return err;
+}
+
+TEST_F_TIMEOUT(bench, a_spoilt_cubin_loads_or_is_refused_and_harms_nothing, 300)
+{
+	unsigned int seed = 1, loaded = 0, refused = 0;
+	uint8_t *cubin;
+	size_t bytes;
+
+	ASSERT_OK(extract_cubin(KERNELS "tests.fatbin", (void **)&cubin, &bytes));
+	for (int round = 0; round < 300; round++) {
+		/* The tables are at the two ends of the file, and the code is between them. */
+		size_t at = (bytes - 3000 + rand_r(&seed) % 8000) % bytes;
+		uint8_t was = cubin[at];
+		struct rig_program *program;
+		struct rig_kernel *kernel;
+		const char *name;
+
+		cubin[at] = rand_r(&seed);
+		if (rig_program_load(self->b.device, cubin, bytes, &program)) {
+			refused++;
+		} else {
+			for (size_t i = 0; (name = rig_program_kernel_name(program, i)); i++)
+				rig_program_kernel(program, name, &kernel);
+			rig_program_free(program);
+			loaded++;
+		}
+		cubin[at] = was;
+	}
+	free(cubin);
+	EXPECT_GT(loaded, 0);
+	EXPECT_GT(refused, 0);
+	EXPECT_OK_AFTERWARDS(&self->b);
 }
 
 #define PTX_HEAD ".version 7.0\n.target sm_80\n.address_size 64\n.visible .entry k()\n"

@@ -67,6 +67,7 @@ static void read_card(struct machine *to, const struct preload_card *where, size
 	card->chip = nvhost_find_chip(where->model);
 	card->index = to->card_count++;
 	card->hidden = names_card("hidden", position);
+	card->nodeless = names_card("nodeless", position);
 	card->denied = names_card("denied", position);
 	card->unsupported =
 		to->release < card->chip->first_release || (to->closed && card->chip->sm >= 100);
@@ -134,8 +135,9 @@ static void present_card(const struct machine *from, const struct card *card)
 	if (card->hidden)
 		return;
 	nvrm_uuid_text(card->gpu.uuid, uuid);
-	preload_node(preload_path("/dev/nvidia%u", card->minor), &nvidia_driver, NVIDIA_MAJOR,
-		     card->minor, from->no_permission ? 0660 : 0666, 0);
+	if (!card->nodeless)
+		preload_node(preload_path("/dev/nvidia%u", card->minor), &nvidia_driver,
+			     NVIDIA_MAJOR, card->minor, from->no_permission ? 0660 : 0666, 0);
 	preload_write(preload_path(PROC "/gpus/%s/information", card->where->bus),
 		      "Model: \t\t %s\nIRQ:   \t\t %u\nGPU UUID: \t %s\n"
 		      "Video BIOS: \t 00.00.00.00.00\nBus Type: \t PCIe\nDMA Size: \t 47 bits\n"

@@ -100,7 +100,7 @@ struct card {
 	const struct nvhost_chip *chip;
 	char name[64];
 	unsigned int index, minor;
-	bool hidden, denied, unsupported;
+	bool hidden, nodeless, denied, unsupported;
 
 	unsigned int open_files, other_users;
 	uint64_t bar1_used;
