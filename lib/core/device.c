@@ -237,9 +237,15 @@ static int finish_if_borrower(void *object, void *unused)
 	return 0;
 }
 
+static bool is_busy(const void *queue)
+{
+	return !queue_is_idle(queue);
+}
+
 void device_quiesce(struct rig_device *device)
 {
-	rig_device_finish(device);
+	if (roster_any(&device->queues, is_busy))
+		rig_device_finish(device);
 	if (device->lends)
 		device_visit_open(finish_if_borrower, NULL);
 }
@@ -262,12 +268,7 @@ static bool has_peer(const struct rig_device *device, const struct rig_device *p
 
 int device_reaches(struct rig_device *device, struct rig_device *owner)
 {
-	bool reaches;
-
-	pthread_mutex_lock(&device->lock);
-	reaches = has_peer(device, owner);
-	pthread_mutex_unlock(&device->lock);
-	if (reaches)
+	if (has_peer(device, owner))
 		return 0;
 	return error_set(-EXDEV,
 			 "the buffer belongs to another device (%s); call rig_device_enable_peer()",
@@ -288,7 +289,8 @@ static int add_peer(struct rig_device *device, struct rig_device *peer)
 	if (err)
 		return err;
 	device_borrow(device, peer);
-	device->peer_ids[device->peer_count++] = peer->id;
+	device->peer_ids[device->peer_count] = peer->id;
+	device->peer_count++;
 	return 0;
 }
 

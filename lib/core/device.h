@@ -33,7 +33,7 @@ struct rig_device {
 	pthread_mutex_t lock; /* for the rest */
 	char loss_cause[DEVICE_LOSS_CAUSE_MAX];
 	struct staging *spare_staging;
-	size_t peer_count;
+	atomic_size_t peer_count; /* only grows, so launches read these two without the lock */
 	uint64_t peer_ids[DEVICE_PEERS_MAX];
 };
 
@@ -52,8 +52,8 @@ int device_open(const struct path *path, const struct gpu *gpu,
 /* roster_visit() over the open devices of all paths. */
 int device_visit_open(int (*visit)(void *device, void *context), void *context);
 
-void device_report_loss(struct rig_device *device);
-void device_note_failure(struct rig_device *device, int err);
+__attribute__((cold)) void device_report_loss(struct rig_device *device);
+__attribute__((cold)) void device_note_failure(struct rig_device *device, int err);
 
 /* 0, or -ENODEV with the cause. */
 static inline int device_usable(struct rig_device *device)

@@ -8,9 +8,9 @@
 /* Room for a compiler's log. A longer message is cut, and then ends in "...". */
 #define ERROR_MESSAGE_MAX 8192
 
-void error_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void error_format_prefix(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void error_append(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void error_format(const char *format, ...) __attribute__((cold, format(printf, 1, 2)));
+void error_format_prefix(const char *format, ...) __attribute__((cold, format(printf, 1, 2)));
+void error_append(const char *format, ...) __attribute__((cold, format(printf, 1, 2)));
 
 /* Each gives @err, a negative errno. The arguments may include the current message. */
 #define error_set(err, ...) (error_format(__VA_ARGS__), (err))

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/args.h"
 #include "core/graph.h"
 #include "core/queue.h"
 #include "core/sized.h"

@@ -1,25 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* What a kernel needs of a compute unit. */
-#include <inttypes.h>
-
 #include "core/program.h"
 
 const struct rig_kernel_info *rig_kernel_info(const struct rig_kernel *kernel)
 {
 	return kernel ? &kernel->info : NULL;
-}
-
-int kernel_check_block(const struct rig_kernel *kernel, uint64_t threads, uint32_t shared_bytes)
-{
-	const struct rig_kernel_info *info = &kernel->info;
-
-	if (!threads || threads > info->max_block_threads)
-		return error_set(-EINVAL, "a block of %s has 1 to %u threads, not %" PRIu64,
-				 info->name, info->max_block_threads, threads);
-	if (shared_bytes > info->max_dynamic_shared_bytes)
-		return error_set(-EINVAL, "%s can have %u bytes of dynamic shared memory, not %u",
-				 info->name, info->max_dynamic_shared_bytes, shared_bytes);
-	return 0;
 }
 
 int rig_kernel_occupancy(struct rig_kernel *kernel, uint32_t block_threads, uint32_t shared_bytes,

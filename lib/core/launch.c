@@ -1,19 +1,36 @@
 // SPDX-License-Identifier: MIT
-/* Checks a launch against the kernel's own metadata, and lays out its arguments. */
-#include <string.h>
+/* Checks a launch against the kernel's own metadata, and submits it. */
+#include <inttypes.h>
 
 #include "core/program.h"
 #include "core/queue.h"
 #include "core/sized.h"
 #include "core/texture.h"
 #include "core/unit_mask.h"
+#include "core/util.h"
 
-static int check_axes(const char *what, const uint32_t size[3], const uint32_t limit[3])
+static ALWAYS_INLINE int check_axes(const char *what, const uint32_t size[3],
+				    const uint32_t limit[3])
 {
+#pragma GCC unroll 3
 	for (int axis = 0; axis < 3; axis++)
-		if (!size[axis] || size[axis] > limit[axis])
+		if (size[axis] - 1 >= limit[axis])
 			return error_set(-EINVAL, "the %s is %u,%u,%u, but its %c must be 1 to %u",
 					 what, size[0], size[1], size[2], "xyz"[axis], limit[axis]);
+	return 0;
+}
+
+inline int kernel_check_block(const struct rig_kernel *kernel, uint64_t threads,
+			      uint32_t shared_bytes)
+{
+	const struct rig_kernel_info *info = &kernel->info;
+
+	if (!threads || threads > info->max_block_threads)
+		return error_set(-EINVAL, "a block of %s has 1 to %u threads, not %" PRIu64,
+				 info->name, info->max_block_threads, threads);
+	if (shared_bytes > info->max_dynamic_shared_bytes)
+		return error_set(-EINVAL, "%s can have %u bytes of dynamic shared memory, not %u",
+				 info->name, info->max_dynamic_shared_bytes, shared_bytes);
 	return 0;
 }
 
@@ -43,31 +60,48 @@ static int measure_arg(struct rig_device *device, const struct rig_arg *arg, siz
 	return error_set(-EINVAL, "its kind, %u, is unknown", arg->kind);
 }
 
-static inline int check_arg(struct rig_device *device, const struct rig_kernel *kernel,
-			    size_t index, const struct rig_arg *arg)
+int kernel_check_arg(struct rig_device *device, const struct rig_kernel *kernel, size_t index,
+		     const struct rig_arg *arg)
 {
+	const struct rig_kernel_info *info = &kernel->info;
 	size_t bytes;
 	int err = measure_arg(device, arg, &bytes);
 
 	if (!err && device->ops->check_arg)
 		err = device->ops->check_arg(kernel, index, arg);
-	else if (!err && bytes != kernel->info.arg_sizes[index])
+	else if (!err && bytes != info->arg_sizes[index])
 		err = error_set(-EINVAL, "the kernel takes %u bytes, but was given %zu",
-				kernel->info.arg_sizes[index], bytes);
-	return err ? error_prefix(err, "argument %zu of %s", index + 1, kernel->info.name) : 0;
+				info->arg_sizes[index], bytes);
+	return err ? error_prefix(err, "argument %zu of %s", index + 1, info->name) : 0;
 }
 
-int kernel_check_arg(struct rig_device *device, const struct rig_kernel *kernel, size_t index,
-		     const struct rig_arg *arg)
+/* The usual arguments, which need no closer look. */
+static ALWAYS_INLINE bool is_plain(const struct rig_device *device, const struct rig_arg *arg,
+				   uint32_t bytes)
 {
-	return check_arg(device, kernel, index, arg);
+	const struct rig_buffer *buffer = arg->object;
+
+	if (arg->kind == RIG_ARG_BUFFER)
+		return buffer && bytes == sizeof(uint64_t) && buffer->device == device &&
+		       arg->amount <= buffer->bytes;
+	return arg->kind == RIG_ARG_VALUE && arg->object && arg->amount == bytes;
 }
 
-static int check_args(struct rig_device *device, const struct rig_kernel *kernel,
-		      const struct rig_launch *launch)
+static __attribute__((noinline)) int check_each_arg(struct rig_device *device,
+						    const struct rig_kernel *kernel,
+						    const struct rig_arg *args)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < kernel->info.arg_count && !err; i++)
+		err = kernel_check_arg(device, kernel, i, &args[i]);
+	return err;
+}
+
+static ALWAYS_INLINE int check_args(struct rig_device *device, const struct rig_kernel *kernel,
+				    const struct rig_launch *launch)
 {
 	const struct rig_kernel_info *info = &kernel->info;
-	int err = 0;
 
 	if (launch->arg_count != info->arg_count)
 		return error_set(-EINVAL, "%s takes %zu argument%s, not %zu", info->name,
@@ -75,13 +109,16 @@ static int check_args(struct rig_device *device, const struct rig_kernel *kernel
 				 launch->arg_count);
 	if (launch->arg_count && !launch->args)
 		return error_set(-EINVAL, "the launch's args is NULL");
-	for (size_t i = 0; i < launch->arg_count && !err; i++)
-		err = check_arg(device, kernel, i, &launch->args[i]);
-	return err;
+	if (device->ops->check_arg)
+		return check_each_arg(device, kernel, launch->args);
+	for (size_t i = 0; i < launch->arg_count; i++)
+		if (!is_plain(device, &launch->args[i], info->arg_sizes[i]))
+			return check_each_arg(device, kernel, launch->args);
+	return 0;
 }
 
-int kernel_check_launch(struct rig_device *device, const struct rig_kernel *kernel,
-			const struct rig_launch *launch)
+static ALWAYS_INLINE int check_launch(struct rig_device *device, const struct rig_kernel *kernel,
+				      const struct rig_launch *launch)
 {
 	const uint32_t *block = launch->block;
 	int err;
@@ -103,30 +140,10 @@ int kernel_check_launch(struct rig_device *device, const struct rig_kernel *kern
 	return err ?: check_args(device, kernel, launch);
 }
 
-static inline void pack_arg(const struct rig_arg *arg, void *place)
+int kernel_check_launch(struct rig_device *device, const struct rig_kernel *kernel,
+			const struct rig_launch *launch)
 {
-	uint64_t word;
-
-	if (arg->kind == RIG_ARG_VALUE) {
-		memcpy(place, arg->object, arg->amount);
-		return;
-	}
-	if (arg->kind == RIG_ARG_BUFFER)
-		word = ((const struct rig_buffer *)arg->object)->address + arg->amount;
-	else
-		word = ((const struct rig_texture *)arg->object)->handle;
-	memcpy(place, &word, sizeof(word));
-}
-
-void kernel_pack_arg(const struct rig_arg *arg, void *place)
-{
-	pack_arg(arg, place);
-}
-
-void kernel_pack_args(const struct rig_kernel *kernel, const struct rig_arg *args, void *packed)
-{
-	for (size_t i = 0; i < kernel->info.arg_count; i++)
-		pack_arg(&args[i], (char *)packed + kernel->arg_offsets[i]);
+	return check_launch(device, kernel, launch);
 }
 
 int rig_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch,
@@ -144,7 +161,7 @@ int rig_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct 
 			return err;
 		launch = &resized;
 	}
-	err = kernel_check_launch(queue->device, kernel, launch) ?: queue_begin(queue);
+	err = check_launch(queue->device, kernel, launch) ?: queue_begin(queue);
 	if (err)
 		return err;
 	return queue_end(queue, queue->device->ops->launch(queue, kernel, launch), done);

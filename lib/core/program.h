@@ -46,12 +46,6 @@ int kernel_check_launch(struct rig_device *device, const struct rig_kernel *kern
 int kernel_check_arg(struct rig_device *device, const struct rig_kernel *kernel, size_t index,
 		     const struct rig_arg *arg);
 
-/* Writes one argument's bytes at @place. */
-void kernel_pack_arg(const struct rig_arg *arg, void *place);
-
-/* Writes the arg_bytes bytes that a kernel reads its arguments from, leaving the padding alone. */
-void kernel_pack_args(const struct rig_kernel *kernel, const struct rig_arg *args, void *packed);
-
 void program_destroy(void *program);
 
 #endif

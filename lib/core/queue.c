@@ -81,7 +81,7 @@ void rig_queue_free(struct rig_queue *queue)
 	queue_destroy(queue);
 }
 
-static int wait_for_room(struct rig_queue *queue)
+int queue_wait_for_room(struct rig_queue *queue)
 {
 	for (;;) {
 		uint64_t reached = queue->reached;
@@ -95,44 +95,20 @@ static int wait_for_room(struct rig_queue *queue)
 	}
 }
 
-int queue_begin(struct rig_queue *queue)
-{
-	int err;
-
-	pthread_mutex_lock(&queue->lock);
-	err = device_usable(queue->device);
-	if (!err && !queue->unsignalled)
-		err = wait_for_room(queue);
-	if (err)
-		pthread_mutex_unlock(&queue->lock);
-	return err;
-}
-
-static int signal_next(struct rig_queue *queue, struct rig_point *point)
+int queue_signal(struct rig_queue *queue, struct rig_point *point)
 {
 	uint64_t value = queue->signalled + 1;
 	int err = queue->device->ops->signal(queue, value);
 
 	if (err)
 		return err;
-	queue->unsignalled = 0;
 	queue->commands_at[value % TIMELINE_SLOTS] = ++queue->commands;
 	queue->order_at[value % TIMELINE_SLOTS] = ++signals_so_far;
 	queue->signalled = value;
+	atomic_store_explicit(&queue->unsignalled, 0, memory_order_release);
 	if (point)
 		*point = (struct rig_point){ queue, value };
 	return 0;
-}
-
-int queue_end(struct rig_queue *queue, int err, struct rig_point *done)
-{
-	if (!err) {
-		queue->commands++;
-		if (++queue->unsignalled >= UNSIGNALLED_MAX || done)
-			err = signal_next(queue, done);
-	}
-	pthread_mutex_unlock(&queue->lock);
-	return device_result(queue->device, err);
 }
 
 int rig_queue_mark(struct rig_queue *queue, struct rig_point *point)

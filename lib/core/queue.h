@@ -24,9 +24,9 @@ struct rig_queue {
 	/* Each value's place among the signals of all queues. Work waits only for earlier ones. */
 	_Atomic uint64_t order_at[TIMELINE_SLOTS];
 
-	pthread_mutex_t lock;	  /* orders submissions */
-	unsigned int unsignalled; /* submissions since the latest signal */
-	uint64_t commands;	  /* all submissions and signals so far */
+	pthread_mutex_t lock;	 /* orders submissions */
+	atomic_uint unsignalled; /* submissions since the latest signal */
+	uint64_t commands;	 /* all submissions and signals so far */
 	uint64_t commands_at[TIMELINE_SLOTS];
 
 	struct roster graphs;
@@ -35,9 +35,47 @@ struct rig_queue {
 	struct staging *staging;
 };
 
+/* The rare parts of the next two. */
+int queue_wait_for_room(struct rig_queue *queue);
+int queue_signal(struct rig_queue *queue, struct rig_point *point);
+
 /* A submission goes between these two. The first takes the queue's lock unless it fails. */
-int queue_begin(struct rig_queue *queue);
-int queue_end(struct rig_queue *queue, int err, struct rig_point *done);
+static inline int queue_begin(struct rig_queue *queue)
+{
+	int err;
+
+	pthread_mutex_lock(&queue->lock);
+	err = device_usable(queue->device);
+	if (!err && !atomic_load_explicit(&queue->unsignalled, memory_order_relaxed))
+		err = queue_wait_for_room(queue);
+	if (err)
+		pthread_mutex_unlock(&queue->lock);
+	return err;
+}
+
+static inline int queue_end(struct rig_queue *queue, int err, struct rig_point *done)
+{
+	if (!err) {
+		unsigned int count =
+			atomic_load_explicit(&queue->unsignalled, memory_order_relaxed) + 1;
+
+		queue->commands++;
+		atomic_store_explicit(&queue->unsignalled, count, memory_order_relaxed);
+		if (count >= UNSIGNALLED_MAX || done)
+			err = queue_signal(queue, done);
+	}
+	pthread_mutex_unlock(&queue->lock);
+	return device_result(queue->device, err);
+}
+
+/*
+ * Whether all that was submitted is known to be done. It needs no lock, since a signal's value is
+ * stored before the count is cleared.
+ */
+static inline bool queue_is_idle(const struct rig_queue *queue)
+{
+	return !queue->shared && !queue->unsignalled && queue->signalled == queue->reached;
+}
 
 void queue_destroy(void *queue);
 

@@ -4,6 +4,7 @@
 #define RIG_CORE_ROSTER_H
 
 #include <pthread.h>
+#include <stdbool.h>
 
 /* The first member of each object, so that a pointer to one is a pointer to the other. */
 struct roster_entry {
@@ -27,6 +28,18 @@ void roster_remove(struct roster *roster, struct roster_entry *entry);
 
 /* Calls @visit, with no lock held, for each object until one call returns nonzero. */
 int roster_visit(struct roster *roster, int (*visit)(void *object, void *context), void *context);
+
+/* Whether @test holds for some object. It is called under the lock, so it must not wait. */
+static inline bool roster_any(struct roster *roster, bool (*test)(const void *object))
+{
+	const struct roster_entry *entry;
+
+	pthread_mutex_lock(&roster->lock);
+	for (entry = roster->first; entry && !test(entry);)
+		entry = entry->next;
+	pthread_mutex_unlock(&roster->lock);
+	return entry;
+}
 
 /* Passes each object to @destroy and ends the roster, which no other thread may be using. */
 void roster_destroy(struct roster *roster, void (*destroy)(void *object));

@@ -14,6 +14,9 @@
 #define MIN(a, b)	  ((a) < (b) ? (a) : (b))
 #define MAX(a, b)	  ((a) > (b) ? (a) : (b))
 
+/* For the steps of a launch, where a call costs as much as the step. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 /* Whether @length bytes at @offset lie within @total bytes, for any values at all. */
 static inline bool range_fits(uint64_t offset, uint64_t length, uint64_t total)
 {

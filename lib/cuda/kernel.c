@@ -2,6 +2,7 @@
 /* Kernels: their limits, occupancy and launches. */
 #include <stdlib.h>
 
+#include "core/args.h"
 #include "core/util.h"
 #include "cuda/internal.h"
 
@@ -90,28 +91,54 @@ int cuda_occupancy(struct rig_kernel *kernel, uint32_t block_threads, uint32_t s
 			  count_blocks(kernel, block_threads, shared_bytes, blocks));
 }
 
-static int launch_packed(struct cuda_queue *queue, struct rig_kernel *kernel,
-			 const struct rig_launch *launch)
+static ALWAYS_INLINE int launch_packed(struct cuda_queue *queue, struct rig_kernel *kernel,
+				       const struct rig_launch *launch)
 {
 	const struct cuda_kernel *prepared = kernel->priv;
 	const uint32_t *grid = launch->grid, *block = launch->block;
 	size_t arg_bytes = kernel->arg_bytes;
 	void *extra[CUDA_EXTRA_COUNT];
-	int err = cuda_allow_shared_bytes(kernel, launch->shared_bytes);
+	int err = CU(cuLaunchKernel, prepared->function, grid[0], grid[1], grid[2], block[0],
+		     block[1], block[2], launch->shared_bytes, queue->stream, NULL,
+		     cuda_pass_args(extra, queue->args, &arg_bytes));
 
-	if (!err)
-		err = CU(cuLaunchKernel, prepared->function, grid[0], grid[1], grid[2], block[0],
-			 block[1], block[2], launch->shared_bytes, queue->stream, NULL,
-			 cuda_pass_args(extra, queue->args, &arg_bytes));
 	if (err && err != -ENODEV)
 		error_format_prefix("cannot launch %s", kernel->info.name);
 	return err;
 }
 
+static __attribute__((noinline)) int launch_in_context(struct rig_queue *queue,
+						       struct rig_kernel *kernel,
+						       const struct rig_launch *launch)
+{
+	cu_context popped;
+	int err = CU(cuCtxPushCurrent, cuda_device_of(queue->device)->context);
+
+	if (err)
+		return err;
+	err = launch_packed(queue->priv, kernel, launch);
+	cuda.cuCtxPopCurrent(&popped);
+	return err;
+}
+
+/* Others' captures do not forbid a launch, so only opting in to shared memory needs cuda_enter().
+ */
 int cuda_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch)
 {
+	const struct cuda_kernel *prepared = kernel->priv;
 	struct cuda_queue *stream = queue->priv;
+	cu_context current = NULL;
 
+	if (launch->shared_bytes > prepared->shared_bytes_allowed) {
+		int err = IN_CONTEXT(queue->device,
+				     cuda_allow_shared_bytes(kernel, launch->shared_bytes));
+
+		if (err)
+			return error_prefix(err, "cannot launch %s", kernel->info.name);
+	}
 	kernel_pack_args(kernel, launch->args, stream->args);
-	return IN_CONTEXT(queue->device, launch_packed(stream, kernel, launch));
+	cuda.cuCtxGetCurrent(&current);
+	if (current != cuda_device_of(queue->device)->context)
+		return launch_in_context(queue, kernel, launch);
+	return launch_packed(stream, kernel, launch);
 }

@@ -13,9 +13,6 @@
  */
 #define SPARE_WORDS (16 * AQL_PACKET_WORDS)
 
-/* The shortest filler. */
-#define PM4_TAIL_WORDS 2
-
 /* Each holds about as many commands as the core lets a queue have outstanding. */
 static const uint64_t ring_bytes[] = {
 	[AMD_RING_PM4] = KIB(512),
@@ -23,14 +20,7 @@ static const uint64_t ring_bytes[] = {
 	[AMD_RING_SDMA] = KIB(256),
 };
 
-/* Pointers count words in PM4, packets in AQL, and bytes in SDMA. */
-static uint64_t to_pointer(enum amd_ring_kind kind, uint64_t words)
-{
-	if (kind == AMD_RING_PM4)
-		return words;
-	return kind == AMD_RING_AQL ? words / AQL_PACKET_WORDS : words * sizeof(uint32_t);
-}
-
+/* The reverse of amd_ring_pointer(). */
 static uint32_t from_pointer(enum amd_ring_kind kind, uint32_t pointer)
 {
 	if (kind == AMD_RING_PM4)
@@ -188,15 +178,9 @@ static int await_room(struct amd_channel *channel, struct rig_queue *queue, uint
 	}
 }
 
-static void advance(struct amd_channel *channel, uint32_t count)
-{
-	channel->written += count;
-	channel->room -= count;
-}
-
 /* No packet passes the ring's end, so that an encoder needs only a pointer. */
-int amd_channel_reserve(struct amd_channel *channel, struct rig_queue *queue, uint32_t count,
-			uint32_t **words)
+int amd_channel_make_room(struct amd_channel *channel, struct rig_queue *queue, uint32_t count,
+			  uint32_t **words)
 {
 	bool is_pm4 = channel->ring.kind == AMD_RING_PM4;
 	uint32_t offset = amd_channel_offset(channel), tail = channel->size - offset;
@@ -212,28 +196,9 @@ int amd_channel_reserve(struct amd_channel *channel, struct rig_queue *queue, ui
 		memset(&channel->words[offset], 0, skipped * sizeof(uint32_t));
 		if (is_pm4)
 			channel->words[offset] = pm4_filler(skipped);
-		advance(channel, skipped);
+		amd_channel_advance(channel, skipped);
 		offset = 0;
 	}
 	*words = &channel->words[offset];
 	return 0;
-}
-
-void amd_channel_submit(struct amd_channel *channel, uint32_t count)
-{
-	advance(channel, count);
-	if (!channel->is_held)
-		amd_channel_publish(channel);
-}
-
-void amd_channel_publish(struct amd_channel *channel)
-{
-	enum amd_ring_kind kind = channel->ring.kind;
-	uint64_t pointer = to_pointer(kind, channel->written);
-
-	barrier_write();
-	shared_write64(&amd_channel_control(channel)->queue.write_index, pointer);
-	barrier_write();
-	/* AQL's takes the index of the last packet. */
-	*channel->ring.doorbell = pointer - (kind == AMD_RING_AQL);
 }

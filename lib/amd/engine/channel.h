@@ -5,6 +5,10 @@
 
 #include "amd/engine/device.h"
 #include "amd/formats/aql.h"
+#include "core/barrier.h"
+
+/* The shortest filler. */
+#define PM4_TAIL_WORDS 2
 
 /* One thread at a time submits to it. Counts are in words, whatever the ring's own unit. */
 struct amd_channel {
@@ -49,15 +53,56 @@ static inline uint32_t amd_channel_offset(const struct amd_channel *channel)
 	return channel->written & (channel->size - 1);
 }
 
-/* Gives room for @count words in one piece, waiting as @queue does, which may be NULL. */
-int amd_channel_reserve(struct amd_channel *channel, struct rig_queue *queue, uint32_t count,
-			uint32_t **words);
+/* Pointers count words in PM4, packets in AQL, and bytes in SDMA. */
+static inline uint64_t amd_ring_pointer(enum amd_ring_kind kind, uint64_t words)
+{
+	if (kind == AMD_RING_PM4)
+		return words;
+	return kind == AMD_RING_AQL ? words / AQL_PACKET_WORDS : words * sizeof(uint32_t);
+}
 
-/* Hands the GPU the first @count of them. */
-void amd_channel_submit(struct amd_channel *channel, uint32_t count);
+/* The slow part of the next. */
+int amd_channel_make_room(struct amd_channel *channel, struct rig_queue *queue, uint32_t count,
+			  uint32_t **words);
+
+/* Gives room for @count words in one piece, waiting as @queue does, which may be NULL. */
+static inline int amd_channel_reserve(struct amd_channel *channel, struct rig_queue *queue,
+				      uint32_t count, uint32_t **words)
+{
+	uint32_t offset = amd_channel_offset(channel);
+
+	if (channel->room < count || offset + count + PM4_TAIL_WORDS > channel->size)
+		return amd_channel_make_room(channel, queue, count, words);
+	*words = &channel->words[offset];
+	return 0;
+}
+
+static inline void amd_channel_advance(struct amd_channel *channel, uint32_t count)
+{
+	channel->written += count;
+	channel->room -= count;
+}
 
 /* Stores the write pointer and rings the doorbell. */
-void amd_channel_publish(struct amd_channel *channel);
+static inline void amd_channel_publish(struct amd_channel *channel)
+{
+	enum amd_ring_kind kind = channel->ring.kind;
+	uint64_t pointer = amd_ring_pointer(kind, channel->written);
+
+	barrier_write();
+	shared_write64(&amd_channel_control(channel)->queue.write_index, pointer);
+	barrier_write();
+	/* AQL's takes the index of the last packet. */
+	*channel->ring.doorbell = pointer - (kind == AMD_RING_AQL);
+}
+
+/* Hands the GPU the first @count of the words reserved. */
+static inline void amd_channel_submit(struct amd_channel *channel, uint32_t count)
+{
+	amd_channel_advance(channel, count);
+	if (!channel->is_held)
+		amd_channel_publish(channel);
+}
 
 /* Answers the firmware of each AQL queue that has stopped. -ENODEV if one cannot go on. */
 int amd_channels_attend(struct amd_device *device);

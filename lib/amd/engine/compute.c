@@ -38,8 +38,8 @@ void amd_compute_close(struct amd_compute *compute)
 }
 
 /* The firmware may be looking at the first slot already, so its @header comes last. */
-static void submit_packets(struct amd_channel *channel, uint32_t header, const void *packets,
-			   uint32_t count)
+static ALWAYS_INLINE void submit_packets(struct amd_channel *channel, uint32_t header,
+					 const void *packets, uint32_t count)
 {
 	uint32_t *slot = &channel->words[amd_channel_offset(channel)];
 
@@ -59,7 +59,7 @@ static void submit_call(struct amd_channel *channel, uint64_t address, uint32_t 
 	submit_packets(channel, packet[0], packet, 1);
 }
 
-static int reserve_packets(struct amd_stream *stream, uint32_t count)
+static ALWAYS_INLINE int reserve_packets(struct amd_stream *stream, uint32_t count)
 {
 	uint32_t *slot;
 
@@ -72,7 +72,7 @@ static size_t call_offset(const struct amd_channel *channel)
 	return amd_channel_offset(channel) / AQL_PACKET_WORDS * CALL_WORDS * sizeof(uint32_t);
 }
 
-static int begin(struct amd_stream *stream, uint32_t count, struct pm4 *pm4)
+static ALWAYS_INLINE int begin(struct amd_stream *stream, uint32_t count, struct pm4 *pm4)
 {
 	struct amd_compute *compute = stream->compute;
 	struct amd_device *device = stream->device;
@@ -88,7 +88,7 @@ static int begin(struct amd_stream *stream, uint32_t count, struct pm4 *pm4)
 	return reserve_packets(stream, 1);
 }
 
-static void end(struct amd_stream *stream, const struct pm4 *pm4)
+static ALWAYS_INLINE void end(struct amd_stream *stream, const struct pm4 *pm4)
 {
 	struct amd_compute *compute = stream->compute;
 
@@ -138,7 +138,7 @@ int amd_compute_wait(struct amd_stream *stream, uint64_t address, uint32_t value
 	return 0;
 }
 
-static int enter_next_part(struct amd_stream *stream)
+int amd_compute_enter_next_part(struct amd_stream *stream)
 {
 	struct amd_compute *compute = stream->compute;
 	uint32_t next = (compute->part + 1) % AMD_ARENA_PARTS;
@@ -151,25 +151,6 @@ static int enter_next_part(struct amd_stream *stream)
 		return err;
 	compute->part = next;
 	compute->part_used = 0;
-	return 0;
-}
-
-int amd_compute_borrow(struct amd_stream *stream, uint32_t bytes, void **host, uint64_t *address)
-{
-	struct amd_compute *compute = stream->compute;
-	uint32_t offset;
-
-	bytes = align_up(bytes, AMD_ARENA_ALIGNMENT);
-	if (compute->part_used + MAX(bytes, 1) > AMD_ARENA_PART_BYTES) {
-		int err = enter_next_part(stream);
-
-		if (err)
-			return err;
-	}
-	offset = compute->part * AMD_ARENA_PART_BYTES + compute->part_used;
-	compute->part_used += bytes;
-	*host = (char *)compute->arena.host + offset;
-	*address = compute->arena.address + offset;
 	return 0;
 }
 
@@ -215,8 +196,22 @@ int amd_compute_copy_dispatches(struct amd_stream *stream, const struct aql_disp
 	return err;
 }
 
+static int dispatch_packet(struct amd_stream *stream, const struct aql_dispatch *packet)
+{
+	int err;
+
+	if (stream->compute->stale)
+		return amd_compute_copy_dispatches(stream, packet, 1);
+	err = reserve_packets(stream, 1);
+	if (err)
+		return err;
+	submit_packets(&stream->compute->channel, packet->header, packet, 1);
+	note_dispatch(stream);
+	return 0;
+}
+
 /* Scratch is set each time, since a caller's own packets may have changed it. */
-static int begin_dispatches(struct amd_stream *stream, struct pm4 *pm4)
+static ALWAYS_INLINE int begin_dispatches(struct amd_stream *stream, struct pm4 *pm4)
 {
 	struct amd_compute *compute = stream->compute;
 	int err = begin(stream, PM4_SCRATCH_WORDS + PM4_DISPATCH_MAX_WORDS, pm4);
@@ -232,7 +227,7 @@ int amd_compute_dispatch(struct amd_stream *stream, const struct pm4_dispatch *d
 	int err;
 
 	if (amd_uses_aql(stream->device))
-		return amd_compute_copy_dispatches(stream, dispatch->packet, 1);
+		return dispatch_packet(stream, dispatch->packet);
 	err = begin_dispatches(stream, &pm4);
 	if (err)
 		return err;

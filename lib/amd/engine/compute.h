@@ -39,8 +39,28 @@ int amd_compute_wait(struct amd_stream *stream, uint64_t address, uint32_t value
 
 /* The rest need amd_stream_use() first. */
 
+int amd_compute_enter_next_part(struct amd_stream *stream);
+
 /* Host memory, of at most one part, that lasts until the next command is done. */
-int amd_compute_borrow(struct amd_stream *stream, uint32_t bytes, void **host, uint64_t *address);
+static inline int amd_compute_borrow(struct amd_stream *stream, uint32_t bytes, void **host,
+				     uint64_t *address)
+{
+	struct amd_compute *compute = stream->compute;
+	uint32_t offset;
+
+	bytes = align_up(bytes, AMD_ARENA_ALIGNMENT);
+	if (compute->part_used + MAX(bytes, 1) > AMD_ARENA_PART_BYTES) {
+		int err = amd_compute_enter_next_part(stream);
+
+		if (err)
+			return err;
+	}
+	offset = compute->part * AMD_ARENA_PART_BYTES + compute->part_used;
+	compute->part_used += bytes;
+	*host = (char *)compute->arena.host + offset;
+	*address = compute->arena.address + offset;
+	return 0;
+}
 
 /* Runs a dispatch. An AQL queue needs only its packet. */
 int amd_compute_dispatch(struct amd_stream *stream, const struct pm4_dispatch *dispatch);

@@ -62,6 +62,35 @@ static int add_explicit(struct amd_entry *entry, const struct rig_amd_arg *arg)
 	return 0;
 }
 
+#define GRID_ARG(member, role)                                                                 \
+	{ offsetof(struct amd_grid_args, member), sizeof(((struct amd_grid_args *)0)->member), \
+	  RIG_AMD_ARG_##role }
+
+static void find_grid_args(struct amd_entry *entry)
+{
+	static const struct amd_hidden_arg usual[] = {
+		GRID_ARG(blocks[0], BLOCK_COUNT_X),    GRID_ARG(blocks[1], BLOCK_COUNT_Y),
+		GRID_ARG(blocks[2], BLOCK_COUNT_Z),    GRID_ARG(threads[0], GROUP_SIZE_X),
+		GRID_ARG(threads[1], GROUP_SIZE_Y),    GRID_ARG(threads[2], GROUP_SIZE_Z),
+		GRID_ARG(remainders[0], REMAINDER_X),  GRID_ARG(remainders[1], REMAINDER_Y),
+		GRID_ARG(remainders[2], REMAINDER_Z),  GRID_ARG(offsets[0], GLOBAL_OFFSET_X),
+		GRID_ARG(offsets[1], GLOBAL_OFFSET_Y), GRID_ARG(offsets[2], GLOBAL_OFFSET_Z),
+		GRID_ARG(dimensions, GRID_DIMS),
+	};
+	const struct amd_hidden_arg *hidden = entry->hidden;
+
+	if (entry->hidden_count < ARRAY_SIZE(usual))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(usual); i++)
+		if (hidden[i].offset != hidden[0].offset + usual[i].offset ||
+		    hidden[i].bytes != usual[i].bytes || hidden[i].value != usual[i].value)
+			return;
+	entry->has_grid_args = true;
+	entry->grid_args_offset = hidden[0].offset;
+	entry->hidden += ARRAY_SIZE(usual);
+	entry->hidden_count -= ARRAY_SIZE(usual);
+}
+
 static int read_args(struct amd_entry *entry, const struct rig_amd_arg *args)
 {
 	const struct rig_amd_kernel *info = &entry->info;
@@ -73,6 +102,7 @@ static int read_args(struct amd_entry *entry, const struct rig_amd_arg *args)
 	for (uint32_t i = 0; i < info->arg_count + info->hidden_arg_count && !err; i++)
 		err = i < info->arg_count ? add_explicit(entry, &args[i]) :
 					    add_hidden(entry, &args[i]);
+	find_grid_args(entry);
 	return err;
 }
 

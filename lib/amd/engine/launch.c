@@ -3,14 +3,16 @@
 #include <inttypes.h>
 
 #include "amd/engine/launch.h"
+#include "core/args.h"
 
-static int check_shape(const struct amd_entry *entry, const struct rig_launch *launch)
+static ALWAYS_INLINE int check_shape(const struct amd_entry *entry, const struct rig_launch *launch)
 {
 	const uint32_t *required = entry->info.required_block;
 
 	if (required[0] && memcmp(required, launch->block, sizeof(launch->block)))
 		return error_set(-EINVAL, "%s was compiled for a block of %u,%u,%u only",
 				 entry->info.name, required[0], required[1], required[2]);
+#pragma GCC unroll 3
 	for (int axis = 0; axis < 3; axis++)
 		if ((uint64_t)launch->grid[axis] * launch->block[axis] > UINT32_MAX)
 			return error_set(
@@ -21,8 +23,9 @@ static int check_shape(const struct amd_entry *entry, const struct rig_launch *l
 }
 
 /* Replaces each size with a place, after the *@shared_bytes that are taken already. */
-static int place_locals(const struct amd_entry *entry, const struct amd_facts *facts, char *args,
-			uint32_t *shared_bytes)
+static __attribute__((noinline)) int place_locals(const struct amd_entry *entry,
+						  const struct amd_facts *facts, char *args,
+						  uint32_t *shared_bytes)
 {
 	for (uint32_t i = 0; i < entry->local_count; i++) {
 		const struct amd_local_arg *local = &entry->locals[i];
@@ -42,18 +45,29 @@ static int place_locals(const struct amd_entry *entry, const struct amd_facts *f
 	return 0;
 }
 
-static uint32_t count_dimensions(const struct rig_launch *launch)
+static inline uint32_t count_dimensions(const struct rig_launch *launch)
 {
-	uint32_t count = 3;
+	if ((launch->grid[2] | launch->block[2]) != 1)
+		return 3;
+	return (launch->grid[1] | launch->block[1]) != 1 ? 2 : 1;
+}
 
-	while (count > 1 && launch->grid[count - 1] == 1 && launch->block[count - 1] == 1)
-		count--;
-	return count;
+static inline void fill_grid_args(struct amd_grid_args *args, const struct rig_launch *launch,
+				  uint32_t dimensions)
+{
+	memset(args, 0, offsetof(struct amd_grid_args, dimensions));
+	memcpy(args->blocks, launch->grid, sizeof(args->blocks));
+	args->threads[0] = launch->block[0];
+	args->threads[1] = launch->block[1];
+	args->threads[2] = launch->block[2];
+	args->dimensions = dimensions;
 }
 
 /* The grid is whole blocks and starts at 0, so remainders and offsets stay zero. */
-static void fill_hidden(const struct amd_entry *entry, const struct amd_channel *channel,
-			const struct rig_launch *launch, uint32_t shared_bytes, char *args)
+static __attribute__((noinline)) void fill_hidden(const struct amd_entry *entry,
+						  const struct amd_channel *channel,
+						  const struct rig_launch *launch,
+						  uint32_t shared_bytes, char *args)
 {
 	const struct amd_facts *facts = channel->device->facts;
 	const uint64_t values[AMD_HIDDEN_VALUES] = {
@@ -84,8 +98,8 @@ static void fill_hidden(const struct amd_entry *entry, const struct amd_channel 
 	}
 }
 
-int amd_launch_prepare(struct rig_queue *queue, const struct amd_entry *entry,
-		       const struct rig_launch *launch)
+ALWAYS_INLINE int amd_launch_prepare(struct rig_queue *queue, const struct amd_entry *entry,
+				     const struct rig_launch *launch)
 {
 	struct amd_queue *ours = queue->priv;
 	int err = check_shape(entry, launch) ?: amd_queue_use_compute(queue);
@@ -95,24 +109,30 @@ int amd_launch_prepare(struct rig_queue *queue, const struct amd_entry *entry,
 	return err;
 }
 
-int amd_launch_build(struct amd_compute *compute, const struct rig_kernel *kernel,
-		     const struct rig_launch *launch, void *host, uint64_t address,
-		     struct pm4_dispatch *dispatch)
+ALWAYS_INLINE int amd_launch_build(struct amd_compute *compute, const struct rig_kernel *kernel,
+				   const struct rig_launch *launch, void *host, uint64_t address,
+				   struct pm4_dispatch *dispatch)
 {
 	const struct amd_entry *entry = kernel->priv;
 	uint32_t shared_bytes = entry->info.shared_bytes + launch->shared_bytes;
 	const uint32_t *grid = launch->grid, *block = launch->block;
 	struct aql_dispatch *packet = host;
 	char *args = (char *)(packet + 1);
-	int err;
+	uint32_t dimensions = count_dimensions(launch);
 
 	kernel_pack_args(kernel, launch->args, args);
-	err = place_locals(entry, compute->channel.device->facts, args, &shared_bytes);
-	if (err)
-		return err;
-	fill_hidden(entry, &compute->channel, launch, shared_bytes, args);
+	if (entry->local_count) {
+		int err = place_locals(entry, compute->channel.device->facts, args, &shared_bytes);
+
+		if (err)
+			return err;
+	}
+	if (entry->has_grid_args)
+		fill_grid_args((void *)(args + entry->grid_args_offset), launch, dimensions);
+	if (entry->hidden_count)
+		fill_hidden(entry, &compute->channel, launch, shared_bytes, args);
 	*packet = (struct aql_dispatch){
-		.header = aql_dispatch_header(count_dimensions(launch)),
+		.header = aql_dispatch_header(dimensions),
 		.block = { block[0], block[1], block[2] },
 		.threads = { grid[0] * block[0], grid[1] * block[1], grid[2] * block[2] },
 		.private_bytes = entry->private_bytes,

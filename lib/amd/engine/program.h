@@ -29,6 +29,14 @@ struct amd_hidden_arg {
 	uint16_t value;
 };
 
+/* How code objects from version 5 on start their hidden arguments. A launch writes it whole. */
+struct __attribute__((packed)) amd_grid_args {
+	uint32_t blocks[3];
+	uint16_t threads[3], remainders[3];
+	uint64_t reserved[2], offsets[3];
+	uint16_t dimensions;
+};
+
 /* An OpenCL __local pointer. The caller passes its size, and the kernel gets its place in LDS. */
 struct amd_local_arg {
 	uint32_t offset;
@@ -42,6 +50,8 @@ struct amd_entry {
 	uint64_t descriptor;
 	uint32_t private_bytes;
 	uint32_t scratch_wave_bytes;
+	bool has_grid_args; /* at @grid_args_offset, and then not among @hidden */
+	uint32_t grid_args_offset;
 	uint32_t hidden_count, local_count;
 	struct amd_hidden_arg *hidden;
 	struct amd_local_arg *locals;

@@ -84,8 +84,10 @@ int amd_queue_use_compute(struct rig_queue *queue)
 	struct amd_queue *ours = queue->priv;
 	struct amd_device *device = ours->stream.device;
 	uint64_t bypasses_now = bypasses, programs_now = device->programs_loaded;
+	bool may_have_writes = device->visible_buffers || device->has_peers;
 
-	if (amd_flush_host_writes(device) || bypasses_now != ours->bypasses_seen)
+	if ((may_have_writes && amd_flush_host_writes(device)) ||
+	    bypasses_now != ours->bypasses_seen)
 		ours->compute.stale |= PM4_CACHE_L2;
 	if (programs_now != ours->programs_seen)
 		ours->compute.stale |= PM4_CACHE_L2 | PM4_CACHE_CODE;

@@ -31,6 +31,16 @@ enum {
 #define INITIATOR_START_AT_000 (1u << 2)
 #define INITIATOR_WAVE32       (1u << 15)
 
+static uint32_t count_asked_sgprs(uint32_t properties)
+{
+	const uint32_t pairs = RIG_AMD_PROPERTY_SGPR_DISPATCH_PTR |
+			       RIG_AMD_PROPERTY_SGPR_QUEUE_PTR | RIG_AMD_PROPERTY_SGPR_ARGS_PTR |
+			       RIG_AMD_PROPERTY_SGPR_DISPATCH_ID;
+
+	return 2 * __builtin_popcount(properties & pairs) +
+	       !!(properties & RIG_AMD_PROPERTY_SGPR_PRIVATE_BYTES);
+}
+
 int pm4_prepare_kernel(struct rig_amd_version target, const struct rig_amd_kernel *kernel,
 		       uint64_t image_address, bool has_trap_handler, struct pm4_kernel *prepared)
 {
@@ -41,6 +51,10 @@ int pm4_prepare_kernel(struct rig_amd_version target, const struct rig_amd_kerne
 	if (RSRC2_USER_SGPRS(kernel->rsrc2) > USER_SGPRS_MAX)
 		return error_set(-ENOEXEC, "it asks for %u user SGPRs; the limit is %d",
 				 RSRC2_USER_SGPRS(kernel->rsrc2), USER_SGPRS_MAX);
+	if (count_asked_sgprs(kernel->properties) > RSRC2_USER_SGPRS(kernel->rsrc2))
+		return error_set(-ENOEXEC, "it asks for values that take %u user SGPRs, and has %u",
+				 count_asked_sgprs(kernel->properties),
+				 RSRC2_USER_SGPRS(kernel->rsrc2));
 	if (target.major == 9 && amd_kernel_lanes(kernel) != AMD_MAX_LANES)
 		return error_set(-ENOEXEC, "it asks for waves of 32 lanes, which GFX9 lacks");
 	if ((image_address + kernel->code_offset) % PM4_CODE_ALIGNMENT)
@@ -70,12 +84,17 @@ static uint32_t *put_pair(uint32_t *word, uint64_t value)
 }
 
 /* Preloaded arguments stay 0: such a kernel starts with code that loads them itself. */
-static void set_user_sgprs(struct pm4 *pm4, const struct pm4_dispatch *dispatch)
+static inline void set_user_sgprs(struct pm4 *pm4, const struct pm4_dispatch *dispatch)
 {
-	uint32_t body[1 + USER_SGPRS_MAX] = { COMPUTE_USER_DATA_0 }, *word = &body[1];
 	uint32_t properties = dispatch->kernel->properties;
 	uint32_t count = RSRC2_USER_SGPRS(dispatch->kernel->rsrc2);
+	uint32_t *word = &pm4->words[pm4->count], *end = word + 2 + count;
 
+	if (!count)
+		return;
+	pm4->count += 2 + count;
+	*word++ = PM4_HEADER(PM4_SET_SH_REG, 1 + count);
+	*word++ = COMPUTE_USER_DATA_0;
 	if (properties & RIG_AMD_PROPERTY_SGPR_DISPATCH_PTR)
 		word = put_pair(word, dispatch->packet_address);
 	if (properties & RIG_AMD_PROPERTY_SGPR_QUEUE_PTR)
@@ -85,16 +104,25 @@ static void set_user_sgprs(struct pm4 *pm4, const struct pm4_dispatch *dispatch)
 	if (properties & RIG_AMD_PROPERTY_SGPR_DISPATCH_ID)
 		word = put_pair(word, dispatch->id);
 	if (properties & RIG_AMD_PROPERTY_SGPR_PRIVATE_BYTES)
-		*word = align_up(dispatch->packet->private_bytes, sizeof(*word));
-	if (count)
-		pm4_put(pm4, PM4_SET_SH_REG, body, 1 + count);
+		*word++ = align_up(dispatch->packet->private_bytes, sizeof(*word));
+	if (word < end)
+		memset(word, 0, (end - word) * sizeof(*word));
+}
+
+/* A cursor whose bound and offsets the compiler knows, so that each packet is only its stores. */
+static inline struct pm4 unchecked(const struct pm4 *pm4)
+{
+	return (struct pm4){ .words = &pm4->words[pm4->count], .capacity = SIZE_MAX };
 }
 
 void pm4_set_scratch(struct pm4 *pm4, uint64_t address, uint32_t ring_size)
 {
+	struct pm4 fast = unchecked(pm4);
+
 	address >>= ADDRESS_SHIFT;
-	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_DISPATCH_SCRATCH_BASE_LO, address, address >> 32);
-	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_TMPRING_SIZE, ring_size);
+	pm4_packet(&fast, PM4_SET_SH_REG, COMPUTE_DISPATCH_SCRATCH_BASE_LO, address, address >> 32);
+	pm4_packet(&fast, PM4_SET_SH_REG, COMPUTE_TMPRING_SIZE, ring_size);
+	pm4->count += fast.count;
 }
 
 void pm4_dispatch(struct pm4 *pm4, const struct pm4_dispatch *dispatch, unsigned int stale)
@@ -103,21 +131,24 @@ void pm4_dispatch(struct pm4 *pm4, const struct pm4_dispatch *dispatch, unsigned
 	const struct aql_dispatch *packet = dispatch->packet;
 	uint64_t code = kernel->code >> ADDRESS_SHIFT;
 	uint32_t lds = (packet->shared_bytes + kernel->lds_unit - 1) / kernel->lds_unit;
+	struct pm4 fast;
 
 	pm4_acquire(pm4, PM4_CACHE_L1 | stale);
-	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_START_X, 0, 0, 0, packet->block[0],
+	fast = unchecked(pm4);
+	pm4_packet(&fast, PM4_SET_SH_REG, COMPUTE_START_X, 0, 0, 0, packet->block[0],
 		   packet->block[1], packet->block[2]);
-	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_PGM_LO, code, code >> 32);
-	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_PGM_RSRC1, kernel->rsrc1,
+	pm4_packet(&fast, PM4_SET_SH_REG, COMPUTE_PGM_LO, code, code >> 32);
+	pm4_packet(&fast, PM4_SET_SH_REG, COMPUTE_PGM_RSRC1, kernel->rsrc1,
 		   kernel->rsrc2 | lds << RSRC2_LDS_SHIFT);
-	pm4_packet(pm4, PM4_SET_SH_REG, pm4->registers->compute_pgm_rsrc3 - PM4_SH_START,
+	pm4_packet(&fast, PM4_SET_SH_REG, pm4->registers->compute_pgm_rsrc3 - PM4_SH_START,
 		   kernel->rsrc3);
-	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_RESOURCE_LIMITS, 0);
-	pm4_packet(pm4, PM4_SET_SH_REG, COMPUTE_RESTART_X, 0, 0, 0);
-	set_user_sgprs(pm4, dispatch);
-	pm4_packet(pm4, PM4_DISPATCH_DIRECT, dispatch->grid[0], dispatch->grid[1],
+	pm4_packet(&fast, PM4_SET_SH_REG, COMPUTE_RESOURCE_LIMITS, 0);
+	pm4_packet(&fast, PM4_SET_SH_REG, COMPUTE_RESTART_X, 0, 0, 0);
+	set_user_sgprs(&fast, dispatch);
+	pm4_packet(&fast, PM4_DISPATCH_DIRECT, dispatch->grid[0], dispatch->grid[1],
 		   dispatch->grid[2],
 		   INITIATOR_ENABLE | INITIATOR_START_AT_000 |
 			   (kernel->properties & RIG_AMD_PROPERTY_WAVE32 ? INITIATOR_WAVE32 : 0));
+	pm4->count += fast.count;
 	pm4_drain_aside(pm4);
 }

@@ -31,6 +31,8 @@ struct pm4_dispatch {
 	uint64_t id;
 };
 
+/* These two need room for the words above, which they do not check. */
+
 /* Holds for later dispatches. */
 void pm4_set_scratch(struct pm4 *pm4, uint64_t address, uint32_t ring_size);
 

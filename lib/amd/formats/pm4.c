@@ -167,6 +167,7 @@ void pm4_acquire(struct pm4 *pm4, unsigned int caches)
 {
 	uint32_t coher = 0, gcr = 0;
 
+#pragma GCC unroll 3
 	for (size_t i = 0; i < ARRAY_SIZE(cache_actions); i++) {
 		if (!(caches >> i & 1))
 			continue;

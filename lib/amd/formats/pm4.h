@@ -49,7 +49,10 @@ static inline void pm4_put(struct pm4 *pm4, enum pm4_opcode opcode, const uint32
 	if (pm4->count > pm4->capacity)
 		return;
 	pm4->words[at] = PM4_HEADER(opcode, count);
-	memcpy(&pm4->words[at + 1], body, count * sizeof(*body));
+	/* Word by word: a wider copy would wait for the narrow stores that made the body. */
+#pragma GCC unroll 8
+	for (size_t i = 0; i < count; i++)
+		pm4->words[at + 1 + i] = body[i];
 }
 
 #define pm4_packet(pm4, opcode, ...)                                \

@@ -242,12 +242,20 @@ void nv_halt_if_lost(struct nv_engine *engine);
 /* Constant bank 0 of a kernel may have this much, which is more than nvcc's largest. */
 #define NV_BANK_BYTES_MAX (40 << 10)
 
+/* How an SM divides its L1 for blocks of some size. Working that out takes several divisions. */
+struct nv_shared_steps {
+	_Alignas(uint64_t) uint32_t dynamic_bytes;
+	uint16_t threads;
+	uint8_t least_kib, best_kib;
+};
+
 struct nv_kernel {
 	struct rig_cubin_kernel facts;
 	uint32_t static_shared_bytes; /* without the system's part */
 	uint32_t resident_warps;
 	uint32_t local_bytes;
 	uint32_t bank_bytes;
+	_Atomic struct nv_shared_steps latest_steps;
 	uint32_t qmd[NV_QMD_WORDS_MAX];
 	uint8_t bank[];
 };

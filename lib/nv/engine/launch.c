@@ -2,6 +2,7 @@
 /* Launches, and how many of their blocks fit on an SM. */
 #include <string.h>
 
+#include "core/args.h"
 #include "nv/engine/submit.h"
 #include "nv/formats/bank.h"
 
@@ -26,7 +27,7 @@ int nv_occupancy(struct rig_kernel *kernel, uint32_t block_threads, uint32_t sha
 	return 0;
 }
 
-int nv_check_block_shape(const struct rig_kernel *kernel, const uint32_t block[3])
+ALWAYS_INLINE int nv_check_block_shape(const struct rig_kernel *kernel, const uint32_t block[3])
 {
 	const struct nv_kernel *loaded = kernel->priv;
 	const uint32_t *required = loaded->facts.required_block;
@@ -37,8 +38,9 @@ int nv_check_block_shape(const struct rig_kernel *kernel, const uint32_t block[3
 			 required[0], required[1], required[2], block[0], block[1], block[2]);
 }
 
-static void write_bank(const struct nv_chip *chip, const struct rig_kernel *kernel,
-		       const struct rig_launch *launch, const struct nv_launch_place *place)
+static ALWAYS_INLINE void write_bank(const struct nv_chip *chip, const struct rig_kernel *kernel,
+				     const struct rig_launch *launch,
+				     const struct nv_launch_place *place)
 {
 	uint8_t *bank = (uint8_t *)place->host + NV_BANK_OFFSET;
 	const struct nv_kernel *loaded = kernel->priv;
@@ -58,27 +60,56 @@ static void write_bank(const struct nv_chip *chip, const struct rig_kernel *kern
 	kernel_pack_args(kernel, launch->args, bank + values.arg_offset);
 }
 
-static void write_descriptor(const struct nv_queue *queue, const struct nv_kernel *loaded,
-			     const struct rig_launch *launch, const struct nv_launch_place *place)
+static __attribute__((noinline)) struct nv_shared_steps find_steps(const struct nv_chip *chip,
+								   struct nv_kernel *loaded,
+								   uint32_t threads,
+								   uint32_t dynamic_shared_bytes)
+{
+	const struct nv_block_needs needs = needs_of(loaded, threads, dynamic_shared_bytes);
+	const struct nv_shared_steps steps = {
+		.dynamic_bytes = dynamic_shared_bytes,
+		.threads = threads,
+		.least_kib = nv_shared_step_kib(chip, needs.shared_bytes),
+		.best_kib = nv_shared_step_kib(chip, nv_resident_blocks(chip, &needs) *
+							     needs.shared_bytes),
+	};
+
+	atomic_store_explicit(&loaded->latest_steps, steps, memory_order_relaxed);
+	return steps;
+}
+
+static inline struct nv_shared_steps steps_of(const struct nv_chip *chip, struct nv_kernel *loaded,
+					      const struct rig_launch *launch)
+{
+	struct nv_shared_steps steps =
+		atomic_load_explicit(&loaded->latest_steps, memory_order_relaxed);
+	uint32_t threads = launch->block[0] * launch->block[1] * launch->block[2];
+
+	if (steps.threads == threads && steps.dynamic_bytes == launch->shared_bytes)
+		return steps;
+	return find_steps(chip, loaded, threads, launch->shared_bytes);
+}
+
+static ALWAYS_INLINE void write_descriptor(const struct nv_queue *queue, struct nv_kernel *loaded,
+					   const struct rig_launch *launch,
+					   const struct nv_launch_place *place)
 {
 	const struct nv_chip *chip = queue->engine->chip;
-	const uint32_t *block = launch->block;
-	const struct nv_block_needs needs =
-		needs_of(loaded, block[0] * block[1] * block[2], launch->shared_bytes);
+	const struct nv_shared_steps steps = steps_of(chip, loaded, launch);
 	const struct nv_qmd_launch values = {
 		.grid = launch->grid,
-		.block = block,
-		.shared_bytes = needs.shared_bytes,
-		.least_shared_kib = nv_shared_step_kib(chip, needs.shared_bytes),
-		.best_shared_kib = nv_shared_step_kib(chip, nv_resident_blocks(chip, &needs) *
-								    needs.shared_bytes),
+		.block = launch->block,
+		.shared_bytes =
+			nv_block_shared_bytes(loaded->static_shared_bytes + launch->shared_bytes),
+		.least_shared_kib = steps.least_kib,
+		.best_shared_kib = steps.best_kib,
 		.bank_address = place->address + NV_BANK_OFFSET,
 		.release_address = place->release_address,
 		.release_value = place->release_value,
 	};
 	uint32_t disabled[NV_QMD_MASK_WORDS], *qmd = place->host;
 
-	memcpy(qmd, loaded->qmd, sizeof(loaded->qmd));
+	memcpy(qmd, loaded->qmd, chip->qmd->bytes);
 	nv_qmd_write_launch(chip->qmd, &values, qmd);
 	if (!launch->units.words) {
 		if (queue->has_mask)
@@ -88,8 +119,9 @@ static void write_descriptor(const struct nv_queue *queue, const struct nv_kerne
 	}
 }
 
-void nv_write_launch(const struct nv_queue *queue, const struct rig_kernel *kernel,
-		     const struct rig_launch *launch, const struct nv_launch_place *place)
+ALWAYS_INLINE void nv_write_launch(const struct nv_queue *queue, const struct rig_kernel *kernel,
+				   const struct rig_launch *launch,
+				   const struct nv_launch_place *place)
 {
 	write_descriptor(queue, kernel->priv, launch, place);
 	write_bank(queue->engine->chip, kernel, launch, place);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "core/bytes.h"
+#include "core/util.h"
 #include "nv/formats/bank.h"
 #include "nv/formats/chip.h"
 
@@ -116,6 +117,7 @@ uint32_t nv_bank_head_bytes(const struct nv_bank_format *format)
 
 static inline void store_axes(uint8_t *to, const uint32_t values[3])
 {
+#pragma GCC unroll 3
 	for (size_t axis = 0; axis < 3; axis++)
 		store_le32(to + axis * sizeof(uint32_t), values[axis]);
 }
@@ -137,8 +139,8 @@ void nv_bank_write_kernel(const struct nv_bank_format *format, const struct nv_b
 	store_le32(bank + format->cluster_blocks, 1);
 }
 
-void nv_bank_write_launch(const struct nv_bank_format *format, const struct nv_bank_launch *launch,
-			  uint8_t *bank)
+static ALWAYS_INLINE void write_launch(const struct nv_bank_format *format,
+				       const struct nv_bank_launch *launch, uint8_t *bank)
 {
 	uint32_t own_shared = launch->static_shared_bytes + launch->dynamic_shared_bytes;
 	uint32_t reserved_start = 0;
@@ -160,4 +162,18 @@ void nv_bank_write_launch(const struct nv_bank_format *format, const struct nv_b
 	if (format->twin)
 		memcpy(bank + format->twin - format->twin_bytes, bank + format->twin,
 		       format->twin_bytes);
+}
+
+/* Each format gets code of its own, in which the offsets are constants. */
+void nv_bank_write_launch(const struct nv_bank_format *format, const struct nv_bank_launch *launch,
+			  uint8_t *bank)
+{
+	if (format == &nv_bank_ampere)
+		write_launch(&nv_bank_ampere, launch, bank);
+	else if (format == &nv_bank_hopper)
+		write_launch(&nv_bank_hopper, launch, bank);
+	else if (format == &nv_bank_blackwell)
+		write_launch(&nv_bank_blackwell, launch, bank);
+	else
+		write_launch(format, launch, bank);
 }

@@ -149,7 +149,7 @@ static inline uint64_t field_max(struct nv_qmd_field field)
 }
 
 /* The field is still zero. One that spans two words starts at a word. */
-static inline void put(uint32_t *qmd, struct nv_qmd_field field, uint64_t value)
+static ALWAYS_INLINE void put(uint32_t *qmd, struct nv_qmd_field field, uint64_t value)
 {
 	uint64_t placed = (value >> field.shift & field_max(field)) << field.low % 32;
 
@@ -215,9 +215,10 @@ void nv_qmd_write_kernel(const struct nv_qmd_format *format, const struct nv_qmd
 	write_banks(format, kernel, qmd);
 }
 
-void nv_qmd_write_launch(const struct nv_qmd_format *format, const struct nv_qmd_launch *launch,
-			 uint32_t *qmd)
+static ALWAYS_INLINE void write_launch(const struct nv_qmd_format *format,
+				       const struct nv_qmd_launch *launch, uint32_t *qmd)
 {
+#pragma GCC unroll 3
 	for (int axis = 0; axis < 3; axis++) {
 		put(qmd, format->grid[axis], launch->grid[axis]);
 		put(qmd, format->block[axis], launch->block[axis]);
@@ -228,6 +229,22 @@ void nv_qmd_write_launch(const struct nv_qmd_format *format, const struct nv_qmd
 	put(qmd, format->bank_address, launch->bank_address);
 	put(qmd, format->release_address, launch->release_address);
 	put(qmd, format->release_value, launch->release_value);
+}
+
+/* Each version gets code of its own, in which the fields are constants. */
+void nv_qmd_write_launch(const struct nv_qmd_format *format, const struct nv_qmd_launch *launch,
+			 uint32_t *qmd)
+{
+	if (format == &nv_qmd_ampere)
+		write_launch(&nv_qmd_ampere, launch, qmd);
+	else if (format == &nv_qmd_ada)
+		write_launch(&nv_qmd_ada, launch, qmd);
+	else if (format == &nv_qmd_hopper)
+		write_launch(&nv_qmd_hopper, launch, qmd);
+	else if (format == &nv_qmd_blackwell)
+		write_launch(&nv_qmd_blackwell, launch, qmd);
+	else
+		write_launch(format, launch, qmd);
 }
 
 void nv_qmd_write_mask(const struct nv_qmd_format *format,

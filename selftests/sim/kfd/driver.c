@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "kfd/kfd.h"
@@ -91,6 +92,27 @@ static int get_clock_counters(struct kfd_process *process, void *data)
 	args->cpu_clock_counter = read_clock(CLOCK_MONOTONIC_RAW);
 	args->system_clock_counter = read_clock(CLOCK_BOOTTIME);
 	args->system_clock_freq = 1000000000;
+	return 0;
+}
+
+/* The tables are zeros from GFX9 on. Images are not simulated, so the address mapping is 0 too. */
+static int get_tile_config(struct kfd_process *process, void *data)
+{
+	static const uint32_t modes[32], macro_modes[16];
+	struct kfd_ioctl_get_tile_config_args *args = data;
+	size_t bytes = MIN(args->num_tile_configs * sizeof(*modes), sizeof(modes));
+	size_t macro_bytes =
+		MIN(args->num_macro_tile_configs * sizeof(*modes), sizeof(macro_modes));
+
+	if (!kfd_find_device(process, args->gpu_id))
+		return -EINVAL;
+	args->gb_addr_config = args->num_banks = args->num_ranks = 0;
+	args->num_tile_configs = bytes / sizeof(*modes);
+	args->num_macro_tile_configs = macro_bytes / sizeof(*modes);
+	if (!preload_copy_out((void *)(uintptr_t)args->tile_config_ptr, modes, bytes) ||
+	    !preload_copy_out((void *)(uintptr_t)args->macro_tile_config_ptr, macro_modes,
+			      macro_bytes))
+		return -EFAULT;
 	return 0;
 }
 
@@ -213,6 +235,7 @@ static const struct {
 	IOCTL(RESET_EVENT, kfd_reset_event),
 	IOCTL(WAIT_EVENTS, kfd_wait_events),
 	IOCTL(SET_SCRATCH_BACKING_VA, set_scratch_backing),
+	IOCTL(GET_TILE_CONFIG, get_tile_config),
 	IOCTL(SET_TRAP_HANDLER, set_trap_handler),
 	IOCTL(GET_PROCESS_APERTURES_NEW, get_apertures),
 	IOCTL(ACQUIRE_VM, acquire_vm),
