@@ -55,6 +55,20 @@ need_library_packages() {
 		liblzma-dev liblz4-dev zlib1g-dev libjansson-dev libdrm-dev
 }
 
+# with_progress DIR COMMAND...: while COMMAND runs, says now and then how far DIR has grown.
+with_progress() {
+	local dir=$1 waiter=$BASHPID start=$SECONDS reporter status=0
+	shift
+
+	while sleep "${RIG_PROGRESS_SECONDS:-15}" >/dev/null 2>&1 && kill -0 "$waiter" 2>/dev/null; do
+		say "${dir##*/}: $(du -sh "$dir" 2>/dev/null | cut -f1) after $((SECONDS - start)) s"
+	done &
+	reporter=$!
+	"$@" || status=$?
+	kill "$reporter"
+	return "$status"
+}
+
 # cached NAME COMMAND...: prints the cache's folder NAME. The first time, COMMAND fills the
 # folder that it is given as its last argument; a failure leaves nothing in the cache.
 cached() {
@@ -67,7 +81,7 @@ cached() {
 			flock 9
 			[ ! -e "$dir/.complete" ] || exit 0
 			rm -rf "$dir" && mkdir "$dir" || exit
-			"$@" "$dir" >&2 9>&- && touch "$dir/.complete" && exit 0
+			with_progress "$dir" "$@" "$dir" >&2 9>&- && touch "$dir/.complete" && exit 0
 			rm -rf "$dir"
 			exit 1
 		) 9>"$dir.lock" || return

@@ -42,7 +42,7 @@ build_debug_kernel() {
 	local tree=$1/$KERNEL_SOURCE
 
 	need_packages "$KERNEL_SOURCE" xz-utils gcc make bc bison flex libelf-dev libssl-dev openssl kmod
-	say "building the debug kernel, once; it takes about 20 minutes of one core"
+	say "building the debug kernel, once; it takes about 10 minutes of one core"
 	tar -xf "/usr/src/$KERNEL_SOURCE.tar.xz" -C "$1" --exclude '*/amd/include/asic_reg' &&
 		configure_debug_kernel "$tree" && kernel_make -C "$tree" bzImage modules &&
 		install_debug_kernel "$tree" "$1" && rm -rf "$tree"
