@@ -69,6 +69,11 @@ static void modules(const struct nv_layout *layout)
 	SAME(NV_IOCTL_MAGIC);
 	SAME(NV_ESC_CARD_INFO);
 	SAME(NV_ESC_REGISTER_FD);
+	SAME(NV_ESC_CHECK_VERSION_STR);
+	SAME(NV_RM_API_VERSION_CMD_QUERY);
+	SIZE(nv_ioctl_rm_api_version_t, nv_version_request);
+	FIELD(nv_ioctl_rm_api_version_t, versionString, nv_version_request, text);
+	FIELD(nv_ioctl_card_info_t, pci_info.device_id, nv_card_info, device_id);
 	SIZE(nv_ioctl_card_info_t, nv_card_info);
 	FIELD(nv_ioctl_card_info_t, pci_info.domain, nv_card_info, domain);
 	FIELD(nv_ioctl_card_info_t, pci_info.slot, nv_card_info, slot);

@@ -83,8 +83,10 @@ static int refused(int number, const char *kind, unsigned long request)
 {
 	if (!number)
 		return 0;
-	return error_set(number == ENOMEM ? -ENOMEM : -EIO, "the driver refused %s %#lx: %s", kind,
-			 request, strerror(number));
+	/* gVisor pins the caller's pages itself, and so gives EFAULT where the driver has a status.
+	 */
+	return error_set(number == ENOMEM || number == EFAULT ? -number : -EIO,
+			 "the driver refused %s %#lx: %s", kind, request, strerror(number));
 }
 
 int nv_escape(int fd, unsigned int number, void *request, size_t bytes)

@@ -6,6 +6,7 @@
 #ifndef RIG_NV_IOCTL_DRIVER_H
 #define RIG_NV_IOCTL_DRIVER_H
 
+#include "core/bus.h"
 #include "core/device.h"
 #include "nv/engine/path.h"
 #include "nv/ioctl/requests.h"
@@ -44,6 +45,15 @@ static inline struct nv_driver *nv_driver_of(struct nv_card *card)
 /* ---- list.c ---- */
 
 int nv_driver_list(struct rig_list *list);
+
+/* All that the driver holds, even those that a container may not open. It wakes none. */
+int nv_read_cards(int control_fd, struct nv_card_info cards[NV_CARDS_MAX]);
+
+/* The driver does not fill in the function. */
+static inline struct bus_address nv_bus_of(const struct nv_card_info *card)
+{
+	return (struct bus_address){ card->domain, card->bus, card->slot, 0, true };
+}
 
 /* ---- call.c ---- */
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Lists the driver's GPUs from its files in /proc, in bus order, opening none. */
+/*
+ * Lists the driver's GPUs in bus order, opening none. They come from its files in /proc or, in a
+ * sandbox that has only its nodes, from the control node.
+ */
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,12 +10,14 @@
 
 #include "core/bus.h"
 #include "core/sysfs.h"
+#include "core/util.h"
 #include "nv/ioctl/driver.h"
 
-#define VERSION_FILE "/proc/driver/nvidia/version"
-#define GPUS_FOLDER  "/proc/driver/nvidia/gpus"
-#define PCI_FOLDER   "/sys/bus/pci/devices"
-#define TEXT_MAX     2048
+#define DRIVER_FOLDER "/proc/driver/nvidia"
+#define VERSION_FILE  DRIVER_FOLDER "/version"
+#define GPUS_FOLDER   DRIVER_FOLDER "/gpus"
+#define PCI_FOLDER    "/sys/bus/pci/devices"
+#define TEXT_MAX      2048
 
 struct listing {
 	struct rig_list *list;
@@ -90,11 +95,20 @@ static bool is_hidden(const struct machine *machine, const char *information)
 	       !sysfs_exists(machine, NV_GPU_NODE, (unsigned int)strtoul(minor, NULL, 10));
 }
 
+static int add_gpu(struct listing *listing, struct gpu *gpu, struct bus_address address)
+{
+	gpu->vendor_id = VENDOR_NVIDIA;
+	gpu->key = bus_order(address);
+	memcpy(gpu->info.driver_version, listing->version, sizeof(listing->version));
+	listing->listed++;
+	return list_add_gpu(listing->list, gpu);
+}
+
 static int list_one(const char *name, void *context)
 {
 	struct listing *listing = context;
 	const struct machine *machine = listing->machine;
-	struct gpu gpu = { .vendor_id = VENDOR_NVIDIA };
+	struct gpu gpu = { 0 };
 	struct rig_gpu_info *info = &gpu.info;
 	char information[TEXT_MAX] = "";
 	struct bus_address address;
@@ -113,21 +127,89 @@ static int list_one(const char *name, void *context)
 	}
 	read_field(information, "Model", info->product, sizeof(info->product));
 	read_field(information, "GPU UUID", info->uuid, sizeof(info->uuid));
-	memcpy(info->driver_version, listing->version, sizeof(listing->version));
 	if (!sysfs_read_number(machine, &device_id, PCI_FOLDER "/%s/device", info->bus))
 		gpu.device_id = device_id;
-	gpu.key = bus_order(address);
-	listing->listed++;
-	return list_add_gpu(listing->list, &gpu);
+	return add_gpu(listing, &gpu, address);
+}
+
+static int list_from_files(struct listing *listing)
+{
+	int err = read_version(listing);
+
+	if (sysfs_exists(listing->machine, GPUS_FOLDER))
+		err = sysfs_visit(listing->machine, list_one, listing, GPUS_FOLDER);
+	return err;
+}
+
+int nv_read_cards(int control_fd, struct nv_card_info cards[NV_CARDS_MAX])
+{
+	size_t bytes = NV_CARDS_MAX * sizeof(*cards);
+	int err = nv_escape(control_fd, NV_ESC_CARD_INFO, memset(cards, 0, bytes), bytes);
+
+	return err ? error_prefix(err, "cannot list the driver's cards") : 0;
+}
+
+static int ask_version(struct listing *listing, int control_fd)
+{
+	struct nv_version_request request = { .command = NV_RM_API_VERSION_CMD_QUERY };
+	int err = nv_escape(control_fd, NV_ESC_CHECK_VERSION_STR, &request, sizeof(request));
+
+	if (err)
+		return error_prefix(err, "cannot ask for the driver's version");
+	memcpy(listing->version, request.text,
+	       MIN(sizeof(listing->version) - 1, sizeof(request.text)));
+	return 0;
+}
+
+static int list_card(struct listing *listing, const struct nv_card_info *card)
+{
+	struct gpu gpu = { .device_id = card->device_id };
+
+	if (!sysfs_exists(listing->machine, NV_GPU_NODE, card->minor)) {
+		listing->hidden++;
+		return 0;
+	}
+	bus_format(gpu.info.bus, sizeof(gpu.info.bus), nv_bus_of(card));
+	return add_gpu(listing, &gpu, nv_bus_of(card));
+}
+
+static int compare_cards(const void *a, const void *b)
+{
+	uint64_t first = bus_order(nv_bus_of(a)), second = bus_order(nv_bus_of(b));
+
+	return (first > second) - (first < second);
+}
+
+static int list_from_node(struct listing *listing)
+{
+	struct nv_card_info cards[NV_CARDS_MAX];
+	int fd, err = nv_open_node(NV_CONTROL_NODE, &fd);
+
+	if (!err)
+		err = ask_version(listing, fd) ?: nv_read_cards(fd, cards);
+	nv_close_node(&fd);
+	if (err)
+		return err;
+	qsort(cards, NV_CARDS_MAX, sizeof(*cards), compare_cards);
+	for (size_t i = 0; i < NV_CARDS_MAX && !err; i++)
+		if (cards[i].valid)
+			err = list_card(listing, &cards[i]);
+	return err;
+}
+
+/* gVisor is such a sandbox. Without the folder, opening a stale node could load the driver. */
+static bool has_only_nodes(const struct machine *machine)
+{
+	return machine_is_live(machine) && sysfs_exists(machine, DRIVER_FOLDER) &&
+	       !sysfs_exists(machine, GPUS_FOLDER) && sysfs_exists(machine, NV_CONTROL_NODE);
 }
 
 int nv_driver_list(struct rig_list *list)
 {
 	struct listing listing = { .list = list, .machine = list_machine(list) };
-	int err = read_version(&listing);
+	int err = has_only_nodes(listing.machine) ? list_from_node(&listing) :
+						    list_from_files(&listing);
 
-	if (sysfs_exists(listing.machine, GPUS_FOLDER))
-		err = sysfs_visit(listing.machine, list_one, &listing, GPUS_FOLDER);
 	if (err || listing.listed)
 		return err;
 	if (listing.hidden)

@@ -14,9 +14,6 @@
 
 #define OVERRIDE "RIG_NV_RELEASE"
 
-/* Twice NV_MAX_DEVICES, since the driver refuses a list that is too short for it. */
-#define CARDS_MAX 64
-
 /* clc361.h */
 #define USERMODE_BYTES	0x10000
 #define DOORBELL_OFFSET 0x90
@@ -57,16 +54,13 @@ static int choose_layout(const char *installed, const struct nv_layout **layout)
 
 static int find_card(struct nv_driver *driver, const struct gpu *gpu, uint32_t *gpu_id)
 {
-	struct nv_card_info cards[CARDS_MAX] = { 0 };
-	int err = nv_escape(driver->control_fd, NV_ESC_CARD_INFO, cards, sizeof(cards));
+	struct nv_card_info cards[NV_CARDS_MAX];
+	int err = nv_read_cards(driver->control_fd, cards);
 
 	if (err)
-		return error_prefix(err, "cannot list the driver's cards");
-	for (const struct nv_card_info *card = cards; card < cards + CARDS_MAX; card++) {
-		/* The driver does not fill in the function. */
-		struct bus_address address = { card->domain, card->bus, card->slot, 0, true };
-
-		if (card->valid && bus_order(address) == align_down(gpu->key, 8)) {
+		return err;
+	for (const struct nv_card_info *card = cards; card < cards + NV_CARDS_MAX; card++) {
+		if (card->valid && bus_order(nv_bus_of(card)) == align_down(gpu->key, 8)) {
 			driver->minor = card->minor;
 			*gpu_id = card->gpu_id;
 			return 0;

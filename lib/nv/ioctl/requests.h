@@ -10,14 +10,26 @@
 
 /* ---- /dev/nvidiactl and /dev/nvidiaN: nv-ioctl.h, nv_escape.h and nvos.h ---- */
 
-#define NV_IOCTL_MAGIC	       'F'
-#define NV_ESC_RM_ALLOC_MEMORY 0x27
-#define NV_ESC_RM_FREE	       0x29
-#define NV_ESC_RM_CONTROL      0x2a
-#define NV_ESC_RM_ALLOC	       0x2b
-#define NV_ESC_RM_MAP_MEMORY   0x4e
-#define NV_ESC_CARD_INFO       200
-#define NV_ESC_REGISTER_FD     201
+#define NV_IOCTL_MAGIC		 'F'
+#define NV_ESC_RM_ALLOC_MEMORY	 0x27
+#define NV_ESC_RM_FREE		 0x29
+#define NV_ESC_RM_CONTROL	 0x2a
+#define NV_ESC_RM_ALLOC		 0x2b
+#define NV_ESC_RM_MAP_MEMORY	 0x4e
+#define NV_ESC_CARD_INFO	 200
+#define NV_ESC_REGISTER_FD	 201
+#define NV_ESC_CHECK_VERSION_STR 210
+
+#define NV_RM_API_VERSION_CMD_QUERY '2'
+
+/* nv_ioctl_rm_api_version_t */
+struct nv_version_request {
+	uint32_t command, reply;
+	char text[64];
+};
+
+/* Twice NV_MAX_DEVICES, since the driver refuses a list that is too short for it. */
+#define NV_CARDS_MAX 64
 
 /* nv_ioctl_card_info_t */
 struct nv_card_info {

@@ -86,6 +86,19 @@ static uint32_t free_object(void *data)
 	return nvrm_free(machine->rm, in->client, in->handle);
 }
 
+/* The simulated controls that gVisor's nvproxy/version.go does not give to a compute container. */
+static bool is_withheld(uint32_t command)
+{
+	static const uint32_t withheld[] = { 0x0000013e, 0x20801228, 0x20801301,
+					     0x2080130e, 0x83de0328, 0x906f0106,
+					     0xa06c0102, 0xa06c0104, 0xa06f0104 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(withheld); i++)
+		if (withheld[i] == command)
+			return machine->gvisor;
+	return false;
+}
+
 static uint32_t control(void *data)
 {
 	const struct {
@@ -96,6 +109,8 @@ static uint32_t control(void *data)
 	uint64_t params[MAX_PARAMS_BYTES / 8];
 	uint32_t status;
 
+	if (is_withheld(in->command))
+		return NV_ERR_NOT_SUPPORTED;
 	if (nvrm_control_size(machine->rm, in->command) < 0)
 		return nvrm_control(machine->rm, in->client, in->handle, in->command, NULL, 0);
 	if (!in->size != !in->params || in->size > sizeof(params))

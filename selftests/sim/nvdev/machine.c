@@ -100,6 +100,7 @@ void read_machine(struct machine *to)
 
 	read_version(to);
 	to->closed = option("closed");
+	to->gvisor = option("gvisor");
 	to->absent = option("absent");
 	to->no_uvm = option("no-uvm");
 	to->no_permission = option("no-permission");
@@ -131,13 +132,16 @@ static void present_card(const struct machine *from, const struct card *card)
 	};
 	char uuid[NVRM_UUID_TEXT_BYTES];
 
-	preload_pci_device(card->where, &pci);
+	if (!from->gvisor)
+		preload_pci_device(card->where, &pci);
 	if (card->hidden)
 		return;
 	nvrm_uuid_text(card->gpu.uuid, uuid);
 	if (!card->nodeless)
 		preload_node(preload_path("/dev/nvidia%u", card->minor), &nvidia_driver,
 			     NVIDIA_MAJOR, card->minor, from->no_permission ? 0660 : 0666, 0);
+	if (from->gvisor)
+		return;
 	preload_write(preload_path(PROC "/gpus/%s/information", card->where->bus),
 		      "Model: \t\t %s\nIRQ:   \t\t %u\nGPU UUID: \t %s\n"
 		      "Video BIOS: \t 00.00.00.00.00\nBus Type: \t PCIe\nDMA Size: \t 47 bits\n"
@@ -147,6 +151,18 @@ static void present_card(const struct machine *from, const struct card *card)
 		      from->version);
 }
 
+static void present_module(const struct machine *from)
+{
+	preload_folder(PROC "/gpus");
+	preload_write(PROC "/version", "NVRM version: NVIDIA UNIX %s  %s  %s\n%s\n",
+		      from->closed ? "x86_64 Kernel Module" : "Open Kernel Module for x86_64",
+		      from->version,
+		      from->closed ? "Thu Jan  1 00:00:00 UTC 2026" :
+				     "Release Build  (builder@host)  Thu Jan  1 00:00:00 UTC 2026",
+		      "GCC version:  gcc version 14.2.0 (Debian 14.2.0-19) ");
+	preload_write("/sys/module/nvidia/version", "%s\n", from->version);
+}
+
 void present_machine(void)
 {
 	struct machine *from = preload_allocate(sizeof(*from));
@@ -154,16 +170,10 @@ void present_machine(void)
 	read_machine(from);
 	if (from->card_count && !from->absent) {
 		preload_replace(PROC);
-		preload_folder(PROC "/gpus");
-		preload_write(PROC "/version", "NVRM version: NVIDIA UNIX %s  %s  %s\n%s\n",
-			      from->closed ? "x86_64 Kernel Module" :
-					     "Open Kernel Module for x86_64",
-			      from->version,
-			      from->closed ?
-				      "Thu Jan  1 00:00:00 UTC 2026" :
-				      "Release Build  (builder@host)  Thu Jan  1 00:00:00 UTC 2026",
-			      "GCC version:  gcc version 14.2.0 (Debian 14.2.0-19) ");
-		preload_write("/sys/module/nvidia/version", "%s\n", from->version);
+		if (from->gvisor)
+			preload_write(PROC "/params", "ModifyDeviceFiles: 0\n");
+		else
+			present_module(from);
 		preload_node("/dev/nvidiactl", &nvidia_driver, NVIDIA_MAJOR, CONTROL_MINOR,
 			     from->no_permission ? 0660 : 0666, 0);
 		if (!from->no_uvm)

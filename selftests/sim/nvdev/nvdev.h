@@ -111,7 +111,7 @@ struct card {
 struct machine {
 	char version[24];
 	unsigned int release, update;
-	bool closed, absent, no_uvm, no_permission, small_bar, shortcuts, no_peers;
+	bool closed, gvisor, absent, no_uvm, no_permission, small_bar, shortcuts, no_peers;
 	struct card cards[MAX_CARDS];
 	size_t card_count;
 
