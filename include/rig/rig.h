@@ -9,6 +9,8 @@
  *          of a driver. Only -ENODEV leaves a device unusable.
  * Threads. Any thread may call any function on any object, and several may at once. The exception
  *          is freeing an object, which must be the last call on it.
+ * Forks.   In the child of a fork, the parent's devices are lost. Freeing and closing them is safe
+ *          and does nothing.
  * Growth.  A struct that starts with `size` grows at its end. In one that you fill, set `size` to
  *          its sizeof and leave the fields that you do not use zero. In one that the library fills,
  *          `size` tells which fields it has. Enums gain values.

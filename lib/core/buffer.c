@@ -98,7 +98,7 @@ void buffer_destroy(void *object)
 
 void rig_buffer_free(struct rig_buffer *buffer)
 {
-	if (!buffer || buffer->origin == BUFFER_GLOBAL)
+	if (!buffer || buffer->origin == BUFFER_GLOBAL || buffer->device->is_inherited)
 		return;
 	device_quiesce(buffer->device);
 	roster_remove(&buffer->device->buffers, &buffer->entry);

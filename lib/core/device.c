@@ -42,26 +42,40 @@ int device_read_options(struct rig_open_options *options, const struct rig_open_
 static void before_fork(void)
 {
 	pthread_mutex_lock(&open_devices.lock);
+	for (struct roster_entry *entry = open_devices.first; entry; entry = entry->next)
+		pthread_mutex_lock(&((struct rig_device *)entry)->queues.lock);
 }
 
 static void after_fork_in_parent(void)
 {
+	for (struct roster_entry *entry = open_devices.first; entry; entry = entry->next)
+		pthread_mutex_unlock(&((struct rig_device *)entry)->queues.lock);
 	pthread_mutex_unlock(&open_devices.lock);
+}
+
+/* These locks are the ones that a call may take before it finds the device lost. */
+static void inherit(struct rig_device *device)
+{
+	pthread_mutex_init(&device->lock, NULL);
+	for (struct roster_entry *entry = device->queues.first; entry; entry = entry->next)
+		pthread_mutex_init(&((struct rig_queue *)entry)->lock, NULL);
+	pthread_cond_init(&device->queues.visitor_left, NULL);
+	pthread_mutex_unlock(&device->queues.lock);
+	if (device->is_inherited)
+		return;
+
+	strcpy(device->loss_cause, "it was opened before this process forked; open it again");
+	device->lost = true;
+	device->is_inherited = true;
+	if (device->ops->forked)
+		device->ops->forked(device);
 }
 
 static void after_fork_in_child(void)
 {
-	for (struct roster_entry *entry = open_devices.first; entry; entry = entry->next) {
-		struct rig_device *device = (struct rig_device *)entry;
-
-		entry->visitors = 0;
-		if (!device->ops->forked)
-			continue;
-		strcpy(device->loss_cause,
-		       "it was opened before this process forked; open it again");
-		device->lost = true;
-		device->ops->forked(device);
-	}
+	for (struct roster_entry *entry = open_devices.first; entry; entry = entry->next)
+		inherit((struct rig_device *)entry);
+	pthread_cond_init(&open_devices.visitor_left, NULL);
 	pthread_mutex_unlock(&open_devices.lock);
 }
 
@@ -122,7 +136,7 @@ int device_open(const struct path *path, const struct gpu *gpu,
 
 void rig_close(struct rig_device *device)
 {
-	if (!device)
+	if (!device || device->is_inherited)
 		return;
 	device_quiesce(device);
 	roster_remove(&open_devices, &device->entry);

@@ -29,6 +29,11 @@ struct rig_device {
 	atomic_bool hung;  /* so its work may still be running */
 	atomic_bool lends; /* another device's work has been given its memory */
 	atomic_bool borrows;
+	/*
+	 * From the parent of a fork, whose other threads may have left any of it half changed. So
+	 * it is lost, and none of it is ever freed.
+	 */
+	bool is_inherited;
 
 	pthread_mutex_t lock; /* for the rest */
 	char loss_cause[DEVICE_LOSS_CAUSE_MAX];

@@ -55,7 +55,7 @@ void graph_destroy(void *object)
 
 void rig_graph_free(struct rig_graph *graph)
 {
-	if (!graph)
+	if (!graph || graph->queue->device->is_inherited)
 		return;
 	rig_queue_finish(graph->queue);
 	roster_remove(&graph->queue->graphs, &graph->entry);

@@ -11,6 +11,7 @@
 #include "core/clock.h"
 #include "core/error.h"
 #include "core/file.h"
+#include "core/fork.h"
 #include "core/log.h"
 
 #define LINE_BYTES_MAX 2048
@@ -18,6 +19,8 @@
 static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int log_fd = -1;
 static uint64_t started_ns;
+
+HOLD_ACROSS_FORKS(start_lock)
 
 static int open_log(const char *path)
 {

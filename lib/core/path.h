@@ -67,8 +67,9 @@ struct device_ops {
 	/* False if copy() cannot take that buffer of another device. The core then relays it. */
 	bool (*can_copy)(struct rig_device *device, const struct rig_buffer *buffer);
 	/*
-	 * Called in the child of a fork, where the device is then lost. Freeing must leave the
-	 * parent's objects alone from now on. It may call only what a signal handler may.
+	 * The last call in the child of a fork, in place of all that free. It closes the card's
+	 * files, so that the child does not keep the card. It may call only what a signal handler
+	 * may.
 	 */
 	void (*forked)(struct rig_device *device);
 

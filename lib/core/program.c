@@ -112,7 +112,7 @@ void program_destroy(void *object)
 
 void rig_program_free(struct rig_program *program)
 {
-	if (!program)
+	if (!program || program->device->is_inherited)
 		return;
 	device_quiesce(program->device);
 	roster_remove(&program->device->programs, &program->entry);

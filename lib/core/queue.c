@@ -74,7 +74,7 @@ void queue_destroy(void *object)
 
 void rig_queue_free(struct rig_queue *queue)
 {
-	if (!queue || queue == queue->device->queue)
+	if (!queue || queue == queue->device->queue || queue->device->is_inherited)
 		return;
 	rig_queue_finish(queue);
 	roster_remove(&queue->device->queues, &queue->entry);

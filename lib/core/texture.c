@@ -120,7 +120,7 @@ void texture_destroy(void *object)
 
 void rig_texture_free(struct rig_texture *texture)
 {
-	if (!texture)
+	if (!texture || texture->device->is_inherited)
 		return;
 	device_quiesce(texture->device);
 	roster_remove(&texture->device->textures, &texture->entry);

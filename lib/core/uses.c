@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include <pthread.h>
 
+#include "core/fork.h"
 #include "core/uses.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+HOLD_ACROSS_FORKS(lock)
 
 static void unlink_use(struct use *use)
 {

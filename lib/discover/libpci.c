@@ -12,6 +12,7 @@
 #include "core/bus.h"
 #include "core/error.h"
 #include "core/file.h"
+#include "core/fork.h"
 #include "core/sysfs.h"
 #include "core/util.h"
 #include "discover/pci.h"
@@ -23,6 +24,8 @@
 /* libpci's error handler must not return, and its own one exits. It is given no context. */
 static pthread_mutex_t libpci_lock = PTHREAD_MUTEX_INITIALIZER;
 static jmp_buf libpci_failed;
+
+HOLD_ACROSS_FORKS(libpci_lock)
 
 typedef int libpci_job(struct pci_access *access, struct rig_list *list, const char *text);
 

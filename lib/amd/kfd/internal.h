@@ -70,26 +70,24 @@ int kfd_gpu_get(const struct kfd_node *node, struct kfd_gpu **gpu);
 void kfd_gpu_put(struct kfd_gpu *gpu);
 
 /* Repeats it if interrupted. Gives a negative errno, and no message. */
-int kfd_try(const struct kfd_process *process, int fd, unsigned long request, void *args);
+int kfd_try(int fd, unsigned long request, void *args);
 
 /* Turns that errno into one of rig's, with a message. */
 int kfd_failure(int err, const char *request);
 
-static inline int kfd_call(const struct kfd_process *process, int fd, unsigned long request,
-			   const char *name, void *args)
+static inline int kfd_call(int fd, unsigned long request, const char *name, void *args)
 {
-	int err = kfd_try(process, fd, request, args);
+	int err = kfd_try(fd, request, args);
 
 	return err ? kfd_failure(err, name) : 0;
 }
 
-#define KFD_TRY(process, name, args) kfd_try(process, (process)->fd, AMDKFD_IOC_##name, args)
+#define KFD_TRY(process, name, args) kfd_try((process)->fd, AMDKFD_IOC_##name, args)
 #define KFD_CALL(process, name, args) \
-	kfd_call(process, (process)->fd, AMDKFD_IOC_##name, "KFD's " #name, args)
-#define DRM_TRY(gpu, name, args) \
-	kfd_try((gpu)->process, (gpu)->render_fd, DRM_IOCTL_AMDGPU_##name, args)
+	kfd_call((process)->fd, AMDKFD_IOC_##name, "KFD's " #name, args)
+#define DRM_TRY(gpu, name, args) kfd_try((gpu)->render_fd, DRM_IOCTL_AMDGPU_##name, args)
 #define DRM_CALL(gpu, name, args) \
-	kfd_call((gpu)->process, (gpu)->render_fd, DRM_IOCTL_AMDGPU_##name, "amdgpu's " #name, args)
+	kfd_call((gpu)->render_fd, DRM_IOCTL_AMDGPU_##name, "amdgpu's " #name, args)
 
 /* Freeing takes 0, and sets it. */
 int kfd_context_create(struct kfd_gpu *gpu, uint32_t *context);

@@ -72,7 +72,7 @@ static void release(struct kfd_gpu *gpu, uint64_t handle, void *reserved, uint64
 
 	if (!handle || !KFD_TRY(gpu->process, FREE_MEMORY_OF_GPU, &args))
 		reserve_release(reserved, bytes);
-	else if (!gpu->process->is_inherited)
+	else
 		reserve_again(reserved, bytes);
 }
 

@@ -50,10 +50,8 @@ static void guard_forks(void)
 	pthread_atfork(NULL, NULL, disown_in_child);
 }
 
-int kfd_try(const struct kfd_process *process, int fd, unsigned long request, void *args)
+int kfd_try(int fd, unsigned long request, void *args)
 {
-	if (process->is_inherited)
-		return -EBADF;
 	for (int busy = 0; ioctl(fd, request, args) < 0;) {
 		if (errno == EAGAIN && ++busy < BUSY_TRIES_MAX)
 			sched_yield();

@@ -130,7 +130,7 @@ static int find_doorbell(struct kfd_gpu *gpu, uint64_t offset, volatile uint64_t
 
 void kfd_unmap_doorbells(struct kfd_gpu *gpu)
 {
-	if (gpu->doorbells && !gpu->process->is_inherited)
+	if (gpu->doorbells)
 		munmap(gpu->doorbells, align_up(DOORBELL_BYTES, page_bytes()));
 	gpu->doorbells = NULL;
 }

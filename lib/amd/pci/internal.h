@@ -109,8 +109,7 @@ struct pci_card {
 	bool counters_are_clocked;
 
 	_Atomic(const char *) silent_register; /* the first that could not be read */
-	bool is_parents;	/* in the child of a fork, which has none of its mappings */
-	atomic_bool is_lost;	/* it needs a reset */
+	atomic_bool is_lost;		       /* it needs a reset */
 	atomic_bool is_cut_off; /* it reaches no memory but its own, and is not waited for */
 	pthread_mutex_t loss_lock;
 	char loss_cause[FAULT_TEXT_MAX];

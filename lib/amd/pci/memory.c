@@ -184,9 +184,7 @@ static void release(struct pci_card *card, struct mapping *mapping, uint64_t byt
 		ranges_free(&card->vram_ranges, mapping->pieces[i].vram);
 		bare_free(&card->bare, &mapping->pieces[i].bus);
 	}
-	/* In a child, something else may have been mapped there since. */
-	if (!card->is_parents)
-		reserve_release(mapping->addresses, bytes);
+	reserve_release(mapping->addresses, bytes);
 	free(mapping->pieces);
 	free(mapping);
 }

@@ -175,7 +175,7 @@ int amd_tables_unmap(struct pci_card *card, uint64_t address, uint64_t bytes)
 	struct page_table *unused = NULL, *next;
 	int err = 0;
 
-	if (card->is_parents || !is_virtual(card, address, bytes))
+	if (!is_virtual(card, address, bytes))
 		return 0;
 	clear(card, card->root, PTE_PDB2, offset, offset + bytes, &unused);
 	if (!card->is_cut_off)

@@ -97,17 +97,7 @@ static void destroy(struct pci_card *card, bool is_quiet)
 
 static void forked(struct amd_card *base)
 {
-	struct pci_card *card = pci_card_of(base);
-
-	bare_disown(&card->bare);
-	card->vram.base = NULL;
-	card->doorbells.base = NULL;
-	card->dummy_page.mapping = BARE_NOT_MAPPED;
-	card->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-	strcpy(card->loss_cause, "it was opened before this process forked");
-	card->is_parents = true;
-	card->is_cut_off = true;
-	card->is_lost = true;
+	bare_disown(&pci_card_of(base)->bare);
 }
 
 static void close_card(struct amd_card *base)
@@ -116,7 +106,7 @@ static void close_card(struct amd_card *base)
 	bool is_quiet;
 
 	snprintf(message, sizeof(message), "%s", rig_error_message());
-	is_quiet = !pci_card_of(base)->is_parents && amd_shut_down(pci_card_of(base));
+	is_quiet = amd_shut_down(pci_card_of(base));
 	error_format("%s", message);
 	destroy(pci_card_of(base), is_quiet);
 }

@@ -114,10 +114,6 @@ void bare_disown(struct bare_card *card)
 	close(card->fd);
 	if (card->interrupt_fd >= 0)
 		close(card->interrupt_fd);
-	card->fd = -1;
-	card->interrupt_fd = -1;
-	card->registers = (struct bare_bar){ 0 };
-	card->logs = false;
 }
 
 int bare_status(struct bare_card *card)

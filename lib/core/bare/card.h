@@ -64,8 +64,8 @@ int bare_open(struct bare_card *card, const struct gpu *gpu);
 void bare_close(struct bare_card *card, bool is_quiet);
 
 /*
- * In the child of a fork, which would otherwise own the card for as long as it lived. From then on
- * no register is reached and every ioctl fails. The caller forgets its own BARs and mappings.
+ * In the child of a fork, which would otherwise own the card for as long as it lived. It is the
+ * last call on the card.
  */
 void bare_disown(struct bare_card *card);
 

@@ -12,6 +12,7 @@
 
 #include "core/bare/revoked.h"
 #include "core/error.h"
+#include "core/fork.h"
 
 #define WATCHED_MAX 256
 
@@ -35,6 +36,8 @@ static struct {
 static pthread_mutex_t watch_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct sigaction earlier;
 static bool is_installed;
+
+HOLD_ACROSS_FORKS(watch_lock)
 
 /* The handler may call little, so this parses by hand. Returns true at the end of a line. */
 static bool take_character(uint64_t *fields, unsigned int *field, char c)

@@ -81,8 +81,6 @@ static void stop_lane(struct nv_card *card, struct nv_lane *lane)
 
 void nv_lanes_stop(struct nv_queue *queue)
 {
-	if (queue->engine->is_inherited)
-		return;
 	for (size_t i = NV_LANES; i--;)
 		stop_lane(queue->engine->card, &queue->lanes[i]);
 }

@@ -59,11 +59,9 @@ void nv_context_drop(struct nv_engine *engine, struct nv_context *context)
 	while (*link != context)
 		link = &(*link)->next;
 	*link = context->next;
-	if (!engine->is_inherited) {
-		nv_rm_free_group(&card->rm, &context->group.rm);
-		if (card->ops->group_release)
-			card->ops->group_release(card, &context->group);
-	}
+	nv_rm_free_group(&card->rm, &context->group.rm);
+	if (card->ops->group_release)
+		card->ops->group_release(card, &context->group);
 	nv_release(context->local);
 	free(context);
 }

@@ -76,11 +76,10 @@ static bool native(enum object_type type, void *object, enum rig_native kind, ui
 
 static void forked(struct rig_device *device)
 {
-	struct nv_engine *engine = nv_engine_of(device);
+	struct nv_card *card = nv_engine_of(device)->card;
 
-	if (!engine->is_inherited && engine->card->ops->forked)
-		engine->card->ops->forked(engine->card);
-	engine->is_inherited = true;
+	if (card->ops->forked)
+		card->ops->forked(card);
 }
 
 static void close_device(struct rig_device *device)
@@ -90,8 +89,7 @@ static void close_device(struct rig_device *device)
 	nv_queues_destroy(engine);
 	nv_heaps_destroy(engine);
 	nv_peers_leave(engine);
-	if (!engine->is_inherited)
-		engine->card->ops->close(engine->card);
+	engine->card->ops->close(engine->card);
 	pthread_mutex_destroy(&engine->fault_lock);
 	pthread_mutex_destroy(&engine->setup_lock);
 	free(engine);

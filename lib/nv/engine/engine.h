@@ -105,7 +105,6 @@ struct nv_engine {
 	const struct nv_chip *chip;
 	struct nv_heap heaps[NV_MEMORY_USER];
 	_Atomic uint64_t code_epoch; /* counts the programs loaded */
-	bool is_inherited;	     /* by a fork, so the path is not called any more */
 
 	pthread_mutex_t setup_lock;
 	struct nv_context *contexts;

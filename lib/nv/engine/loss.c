@@ -59,7 +59,7 @@ static void wait_for_channel_users(struct nv_engine *engine)
 
 void nv_halt_if_lost(struct nv_engine *engine)
 {
-	if (!engine->device->lost || engine->is_inherited)
+	if (!engine->device->lost)
 		return;
 	pthread_mutex_lock(&engine->setup_lock);
 	if (!engine->is_halted) {

@@ -28,10 +28,9 @@ static void free_allocation(struct nv_allocation *allocation)
 
 static void unmap(struct nv_allocation *allocation)
 {
-	struct nv_engine *engine = allocation->engine;
+	struct nv_card *card = allocation->engine->card;
 
-	if (!engine->is_inherited)
-		engine->card->ops->free(engine->card, &allocation->memory);
+	card->ops->free(card, &allocation->memory);
 }
 
 static int map(struct nv_allocation *allocation, bool low)

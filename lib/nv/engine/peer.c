@@ -81,9 +81,8 @@ static void take_back(struct nv_allocation *allocation, const struct nv_engine *
 			link = &loan->next;
 			continue;
 		}
-		if (!loan->borrower->is_inherited)
-			card->ops->unmap_peer(card, allocation->engine->card, &allocation->memory,
-					      loan->priv);
+		card->ops->unmap_peer(card, allocation->engine->card, &allocation->memory,
+				      loan->priv);
 		*link = loan->next;
 		free(loan);
 	}
