@@ -52,14 +52,16 @@ int metal_start(void);
 
 METAL_METHODS(DEFINE_METHOD)
 
-static inline void metal_drain(void **pool)
+typedef void *metal_pool;
+
+static inline void metal_drain(metal_pool *pool)
 {
 	metal.pop_pool(*pool);
 }
 
 /* Lasts until its block ends. Every entry to this path has one, as the caller's thread may not. */
 #define AUTORELEASE_POOL \
-	void *pool __attribute__((cleanup(metal_drain), unused)) = metal.push_pool()
+	metal_pool pool __attribute__((cleanup(metal_drain), unused)) = metal.push_pool()
 
 /* Takes nil, and needs no pool. */
 void metal_release(id object);

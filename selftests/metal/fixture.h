@@ -10,11 +10,11 @@
 #define BYTES	  (WORDS * sizeof(uint32_t))
 #define NS_PER_MS UINT64_C(1000000)
 
-#define STAND_IN(result, name, parameters) ((result(*) parameters)dlsym(RTLD_DEFAULT, #name))
-#define REFERENCES()			   STAND_IN(long, sim_objc_references, (void))()
-#define COMMITS()			   STAND_IN(long, sim_metal_commits, (void))()
-#define FAIL_CREATION(n)		   STAND_IN(long, sim_metal_fail_creation, (long))(n)
-#define FAIL_COMMANDS(code) STAND_IN(void, sim_metal_fail_command_buffer, (int64_t))(code)
+#define STAND_IN(name, result, parameter) ((result (*)(parameter))dlsym(RTLD_DEFAULT, #name))
+#define REFERENCES()			  STAND_IN(sim_objc_references, long, void)()
+#define COMMITS()			  STAND_IN(sim_metal_commits, long, void)()
+#define FAIL_CREATION(n)		  STAND_IN(sim_metal_fail_creation, long, long)(n)
+#define FAIL_COMMANDS(code) STAND_IN(sim_metal_fail_command_buffer, void, int64_t)(code)
 
 struct bench {
 	struct rig_device *device;

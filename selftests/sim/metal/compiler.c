@@ -49,7 +49,7 @@ static char *read_parameter(char *text, struct parameter *parameter, FILE *glue)
 		return NULL;
 	while (parameter->source < SOURCE_COUNT && !starts(open + 2, attributes[parameter->source]))
 		parameter->source++;
-	if (parameter->source == SOURCE_COUNT)
+	if (parameter->source >= SOURCE_COUNT)
 		return NULL;
 	parameter->index = strtoul(open + 2 + strlen(attributes[parameter->source]), NULL, 10);
 	while (name_end > text && isspace(name_end[-1]))

@@ -35,7 +35,9 @@ long sim_metal_fail_creation(long count)
 
 bool creation_fails(void)
 {
-	return creations_left >= 0 && !creations_left--;
+	if (creations_left < 0)
+		return false;
+	return !creations_left--;
 }
 
 static void destroy_buffer(void *object)

@@ -20,10 +20,10 @@
 	}
 
 /* Defines a method that gives a value. */
-#define GETTER(name, type, value)                      \
-	static uint64_t name(type *self, SEL selector) \
-	{                                              \
-		return (uint64_t)(value);              \
+#define GETTER(name, type, value)                                  \
+	static uint64_t name(__typeof__(type) *self, SEL selector) \
+	{                                                          \
+		return (uint64_t)(value);                          \
 	}
 
 struct size {

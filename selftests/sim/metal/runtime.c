@@ -136,8 +136,9 @@ void objc_autoreleasePoolPop(void *pool)
 {
 	while (pooled_count && pooled[pooled_count - 1])
 		sim_objc_release(pooled[--pooled_count]);
-	REQUIRE(pooled_count && pool == &pooled[--pooled_count],
+	REQUIRE(pooled_count && pool == &pooled[pooled_count - 1],
 		"a pool is popped that is not its thread's innermost");
+	pooled_count--;
 }
 
 long sim_objc_references(void)
@@ -168,7 +169,7 @@ SEL sel_registerName(const char *name)
 	REQUIRE(i < SELECTORS_MAX && strlen(name) < SELECTOR_MAX, "no room for the selector %s",
 		name);
 	if (!selectors[i][0])
-		strcpy(selectors[i], name);
+		snprintf(selectors[i], SELECTOR_MAX, "%s", name);
 	first_process = first_process ?: getpid();
 	pthread_mutex_unlock(&lock);
 	return selectors[i];
