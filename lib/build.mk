@@ -5,8 +5,7 @@ CLI_PACKAGES := jansson
 
 pkg_config = $(shell $(PKG_CONFIG) $(1) $(2) || echo --missing-package)
 
-$(OBJ)/lib/%: DIR_FLAGS = -Iinclude -Ilib -Wformat=2 -fno-semantic-interposition \
-	-DRIG_VERSION='"$(VERSION)"' $(LIB_CFLAGS)
+$(OBJ)/lib/%: DIR_FLAGS = -Iinclude -Ilib -Wformat=2 -DRIG_VERSION='"$(VERSION)"' $(LIB_CFLAGS)
 
 # That file has the sources and libraries of the platform, and the rules that link librig.
 include lib/platform/$(PLATFORM).mk

@@ -5,7 +5,7 @@
 MSGPACK := $(shell $(PKG_CONFIG) --exists msgpack-c && echo msgpack-c || echo msgpack)
 LIB_PACKAGES := libpci libelf $(MSGPACK) libzstd liblzma liblz4 zlib
 LIB_CFLAGS := $(shell $(PKG_CONFIG) --silence-errors --cflags $(LIB_PACKAGES))
-LIB_CFLAGS += -idirafter lib/amd/kfd/fallback
+LIB_CFLAGS += -idirafter lib/amd/kfd/fallback -fno-semantic-interposition
 LIB_LIBS = $(call pkg_config,--libs,$(LIB_PACKAGES)) -ldl
 
 LIB_SOURCES := $(filter-out lib/cli/% lib/examples/% lib/platform/%,$(wildcard lib/*/*.c lib/*/*/*.c))
