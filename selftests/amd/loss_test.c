@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Faults, hangs, resets, forks, and calls into the kernel that fail. */
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -103,6 +104,23 @@ TEST(a_wait_for_room_is_bounded)
 		err = rig_amd_submit(b.queue, nothing, ARRAY_SIZE(nothing), NULL);
 	EXPECT_REFUSED(err, -ENODEV, "made no progress");
 	bench_close(&b);
+}
+
+TEST_F(bench, a_malformed_packet_is_named_and_loses_only_its_device)
+{
+	const uint32_t unknown[] = { 0xc000ff00, 0 };
+	const char *complaints = getenv("RIG_SIM_COMPLAINTS") ?: "";
+	struct stat before;
+	struct bench bad;
+
+	ASSERT_OK(bench_open(&bad, "AMD", 0));
+	ASSERT_EQ(0, stat(complaints, &before));
+	ASSERT_OK(rig_amd_submit(bad.queue, unknown, ARRAY_SIZE(unknown), NULL));
+	EXPECT_REFUSED(rig_queue_finish(bad.queue), -ENODEV, "a packet is malformed");
+	/* The simulator has rightly complained of it. */
+	EXPECT_EQ(0, truncate(complaints, before.st_size));
+	bench_close(&bad);
+	EXPECT_EQ(1, add_and_read(&self->b, 1));
 }
 
 TEST_F(bench, a_reset_loses_the_device)

@@ -293,7 +293,7 @@ int kfd_sleep(struct amd_card *base, uint64_t timeout_ns)
 	if (gpu->is_stopped)
 		return error_set(-ENODEV, "%s", gpu->cause);
 	if (!err || err == -ENOMEM)
-		return 0;
+		return kfd_check_queues(card);
 	kfd_failure(err, "KFD's WAIT_EVENTS");
 	return -ENODEV;
 }

@@ -50,7 +50,8 @@ struct kfd_card {
 	struct kfd_gpu *gpu;
 	struct kfd_node node;
 	uint64_t peers[KFD_NODES_MAX / 64];
-	uint32_t power_context; /* or 0 */
+	uint32_t power_context;	   /* or 0 */
+	uint64_t queue_exceptions; /* the kernel sets a KFD_EC_MASK() here */
 };
 
 static inline struct kfd_card *kfd_card_of(struct amd_card *card)
@@ -114,6 +115,8 @@ void kfd_unmap_doorbells(struct kfd_gpu *gpu);
 int kfd_ring_create(struct amd_card *card, struct amd_ring *ring);
 void kfd_ring_destroy(struct amd_card *card, struct amd_ring *ring);
 int kfd_ring_mask(struct amd_card *card, struct amd_ring *ring, const uint32_t *units);
+/* -ENODEV once one of the card's queues has stopped at a packet or a trap. */
+int kfd_check_queues(const struct kfd_card *card);
 
 /* events.c */
 

@@ -48,7 +48,10 @@ static void unmap_peer(struct amd_card *card, struct amd_card *owner, struct amd
 	kfd_unlock();
 }
 
-/* It is not read back: amdgpu itself has stopped doing that, as it upsets some platforms. */
+/*
+ * amdgpu then reads another register, since reading this one upsets some platforms, but a process
+ * has no other. The card's own doorbell cannot overtake the write.
+ */
 static void flush_hdp(struct amd_card *card)
 {
 	shared_write32(kfd_card_of(card)->gpu->hdp_page + KFD_MMIO_REMAP_HDP_MEM_FLUSH_CNTL, 1);

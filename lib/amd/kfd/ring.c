@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* KFD's queues, with the area that their waves are saved to when they are preempted. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "amd/formats/resources.h"
 #include "amd/kfd/internal.h"
+#include "core/barrier.h"
 #include "core/util.h"
 
 #define PRIORITY_NORMAL 7
@@ -15,7 +17,7 @@
 #define SGPR_BYTES_PER_CU    0x4000
 #define LDS_BYTES_PER_CU     0x10000
 #define HWREG_BYTES_PER_CU   0x1000
-#define SAVE_HEADER_BYTES    40
+#define SAVE_HEADER_BYTES    sizeof(struct kfd_context_save_area_header)
 #define DEBUG_BYTES_PER_WAVE 32
 #define DEBUG_ALIGNMENT	     64
 #define TARGET_GFX950	     90500
@@ -39,7 +41,7 @@ static uint64_t size_save_area(const struct kfd_node *node, uint32_t vgpr_bytes,
 {
 	bool is_gfx9 = kfd_node_target(node).major == 9;
 	uint64_t cus = node->simd_count / node->simd_per_cu / node->num_xcc;
-	uint64_t engines = node->array_count / node->simd_arrays_per_engine;
+	uint64_t engines = node->array_count / node->simd_arrays_per_engine / node->num_xcc;
 	uint64_t waves = is_gfx9 ? MIN(cus * 40, engines * 512) : cus * 32;
 	uint64_t lds = node->gfx_target_version == TARGET_GFX950 ? KIB(node->lds_size_in_kb) :
 								   LDS_BYTES_PER_CU;
@@ -51,6 +53,58 @@ static uint64_t size_save_area(const struct kfd_node *node, uint32_t vgpr_bytes,
 	args->ctl_stack_size = node->ctl_stack_size ?: stack;
 	args->ctx_save_restore_size = node->cwsr_size ?: stack + data;
 	return align_up((args->ctx_save_restore_size + debug) * node->num_xcc, page_bytes());
+}
+
+/*
+ * The header tells send_exception_work_handler() of amdkfd/kfd_process.c where to report. That
+ * reads it at the host's address, which the GPU's memory does not back, so the host has its own
+ * page there.
+ */
+static int create_save_area(struct kfd_card *card, struct amd_memory *area)
+{
+	struct kfd_context_save_area_header *header;
+	int err = kfd_memory_alloc(card->gpu, area);
+
+	if (err)
+		return err;
+	header = (void *)(uintptr_t)area->address;
+	if (mprotect(header, page_bytes(), PROT_READ | PROT_WRITE)) {
+		kfd_memory_free(card->gpu, area);
+		return error_no_memory();
+	}
+	header->err_payload_addr = (uintptr_t)&card->queue_exceptions;
+	return 0;
+}
+
+int kfd_check_queues(const struct kfd_card *card)
+{
+	static const struct {
+		enum kfd_dbg_trap_exception_code code;
+		const char *cause;
+	} causes[] = {
+		{ EC_QUEUE_WAVE_ABORT, "a kernel aborted" },
+		{ EC_QUEUE_WAVE_TRAP, "a kernel trapped" },
+		{ EC_QUEUE_PACKET_DISPATCH_DIM_INVALID, "a dispatch has invalid dimensions" },
+		{ EC_QUEUE_PACKET_DISPATCH_GROUP_SEGMENT_SIZE_INVALID,
+		  "a dispatch asks for too much shared memory" },
+		{ EC_QUEUE_PACKET_DISPATCH_CODE_INVALID, "a dispatch has no valid code" },
+		{ EC_QUEUE_PACKET_UNSUPPORTED, "a packet is malformed" },
+		{ EC_QUEUE_PACKET_DISPATCH_WORK_GROUP_SIZE_INVALID, "a block is too large" },
+		{ EC_QUEUE_PACKET_DISPATCH_REGISTER_INVALID,
+		  "a block needs more registers than a compute unit has" },
+		{ EC_QUEUE_PACKET_VENDOR_UNSUPPORTED,
+		  "the firmware lacks one of AMD's own packets" },
+	};
+	uint64_t exceptions = shared_read64(&card->queue_exceptions);
+	const char *cause = "the cause is unknown";
+
+	if (!exceptions)
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(causes); i++)
+		if (exceptions & KFD_EC_MASK(causes[i].code))
+			cause = causes[i].cause;
+	return error_set(-ENODEV, "a queue stopped with KFD's exceptions %#" PRIx64 ": %s",
+			 exceptions, cause);
 }
 
 /* *@refusal is the ioctl's own errno, if that is what failed. */
@@ -66,7 +120,7 @@ static int create_with(struct kfd_card *card, struct kfd_ioctl_create_queue_args
 		*area = (struct amd_memory){ .kind = AMD_MEMORY_DEVICE,
 					     .bytes = size_save_area(&card->node, vgpr_bytes,
 								     args) };
-		err = kfd_memory_alloc(card->gpu, area);
+		err = create_save_area(card, area);
 		if (err)
 			return error_prefix(err, "cannot get %llu MiB to save a queue's waves to",
 					    (unsigned long long)area->bytes >> 20);

@@ -14,6 +14,29 @@ struct kfd_ioctl_runtime_enable_args {
 	__u32 capabilities_mask;
 };
 
+struct kfd_context_save_area_header {
+	__u32 wave_state[4];
+	__u32 debug_offset;
+	__u32 debug_size;
+	__u64 err_payload_addr;
+	__u32 err_event_id;
+	__u32 reserved1;
+};
+
+enum kfd_dbg_trap_exception_code {
+	EC_QUEUE_WAVE_ABORT = 1,
+	EC_QUEUE_WAVE_TRAP = 2,
+	EC_QUEUE_PACKET_DISPATCH_DIM_INVALID = 16,
+	EC_QUEUE_PACKET_DISPATCH_GROUP_SEGMENT_SIZE_INVALID = 17,
+	EC_QUEUE_PACKET_DISPATCH_CODE_INVALID = 18,
+	EC_QUEUE_PACKET_UNSUPPORTED = 20,
+	EC_QUEUE_PACKET_DISPATCH_WORK_GROUP_SIZE_INVALID = 21,
+	EC_QUEUE_PACKET_DISPATCH_REGISTER_INVALID = 22,
+	EC_QUEUE_PACKET_VENDOR_UNSUPPORTED = 23,
+};
+
+#define KFD_EC_MASK(ecode) (1ULL << ((ecode) - 1))
+
 #define KFD_RUNTIME_ENABLE_MODE_ENABLE_MASK 1
 #define AMDKFD_IOC_RUNTIME_ENABLE	    AMDKFD_IOWR(0x25, struct kfd_ioctl_runtime_enable_args)
 #endif
