@@ -100,7 +100,10 @@ static ALWAYS_INLINE void end(struct amd_stream *stream, const struct pm4 *pm4)
 		amd_channel_submit(&compute->channel, pm4->count);
 }
 
-/* One die stores the tick: a second store, if late, would take the timeline back. */
+/*
+ * One die stores the tick: a second store, if late, would take the timeline back. AQL packets have
+ * written back every die's L2 already.
+ */
 int amd_compute_signal(struct amd_stream *stream, const struct amd_signal *signal)
 {
 	struct pm4 pm4;
@@ -112,7 +115,8 @@ int amd_compute_signal(struct amd_stream *stream, const struct amd_signal *signa
 	begun = pm4_begin_die(&pm4, 0);
 	if (signal->clock_address)
 		pm4_release_clock(&pm4, signal->clock_address);
-	pm4_release_word(&pm4, signal->address, signal->value, stream->has_written);
+	pm4_release_word(&pm4, signal->address, signal->value,
+			 stream->has_written && !amd_uses_aql(stream->device));
 	if (signal->wake)
 		pm4_release_interrupt(&pm4, signal->wake->address, signal->wake->id);
 	pm4_end_die(&pm4, begun);

@@ -31,10 +31,13 @@
 #define RELEASE_INTERRUPT (2u << 24) /* once the store is confirmed */
 #define RELEASE_CONFIRM	  (3u << 24)
 
-/* How the ring_emit_fence() of gfx_v9_4_3.c, gfx_v11_0.c and gfx_v12_0.c writes back the L2. */
+/*
+ * How the ring_emit_fence() of gfx_v11_0.c and gfx_v12_0.c writes back the L2, and ROCm's kfdtest
+ * on GFX9. There the one form that keeps the lines is for MTYPE_NC alone, and VRAM is MTYPE_RW.
+ */
 enum {
 	EOP_TC_WB = 1 << 15,
-	EOP_TC_NC = 1 << 19,
+	EOP_TC = 1 << 17,
 	EOP_GLM_WB = 1 << 12,
 	EOP_GLM_INV = 1 << 13,
 	EOP_GL2_WB = 1 << 21,
@@ -189,7 +192,7 @@ void pm4_release_clock(struct pm4 *pm4, uint64_t address)
 void pm4_release_word(struct pm4 *pm4, uint64_t address, uint32_t value, bool writes_back)
 {
 	static const uint32_t write_back[] = {
-		[9] = EOP_TC_WB | EOP_TC_NC,
+		[9] = EOP_TC_WB | EOP_TC,
 		[11] = EOP_SEQ | EOP_GL2_WB | EOP_GLM_WB | EOP_GLM_INV,
 		[12] = EOP_SEQ | EOP_GL2_WB,
 	};

@@ -30,6 +30,7 @@ enum data_select {
 };
 
 #define WAIT_FUNCTIONS 7
+#define TC_NC	       (1u << 19)
 
 /* Each table ends with a zero row. */
 struct cache_bit {
@@ -102,6 +103,14 @@ enum step cp_acquire_mem(struct amdcp_queue *queue, const uint32_t *body, uint32
 	return STEP_DONE;
 }
 
+/* With TC_NC it acts on MTYPE_NC lines only, and gmc_v9_0.c maps a card's own VRAM as MTYPE_RW. */
+static unsigned int release_actions(const struct amdcp_queue *queue, uint32_t word)
+{
+	if (queue->gpu->chip.level != AMDCP_GFX9)
+		return actions_of(release_gcr, word);
+	return actions_of(release_gfx9, word) & ~(word & TC_NC ? DROP_L2 | WRITE_BACK_L2 : 0);
+}
+
 static void release(struct amdcp_queue *queue, const struct job *job)
 {
 	enum data_select data = BITS(job->control, 29, 3);
@@ -122,7 +131,6 @@ enum step cp_release_mem(struct amdcp_queue *queue, const uint32_t *body, uint32
 	enum data_select data = BITS(body[1], 29, 3);
 	bool timestamp_event = event == CACHE_FLUSH_TS || event == CACHE_FLUSH_AND_INV_TS_EVENT ||
 			       event == BOTTOM_OF_PIPE_TS;
-	bool gfx9 = queue->gpu->chip.level == AMDCP_GFX9;
 
 	(void)words;
 	if ((!timestamp_event && event != CS_DONE) ||
@@ -147,7 +155,7 @@ enum step cp_release_mem(struct amdcp_queue *queue, const uint32_t *body, uint32
 			"RELEASE_MEM waits for its own die's waves alone, and no barrier came before it");
 	cp_add_job(queue, (struct job){
 				  .finish = release,
-				  .actions = actions_of(gfx9 ? release_gfx9 : release_gcr, body[0]),
+				  .actions = release_actions(queue, body[0]),
 				  .dies = dies,
 				  .control = body[1],
 				  .address = PAIR(body + 2),
