@@ -3,8 +3,9 @@
  * A count of 64 bits, made of what every ring can do: store 32 bits, and wait until 32 bits are at
  * least some value.
  *
- * Each era of 2^31 ticks has its own word, which counts from 1 and keeps its last value through the
+ * Each era of 2^30 ticks has its own word, which counts from 1 and keeps its last value through the
  * following eras. So a tick is one store that cannot tear, and a wait that is run late still ends.
+ * No word has its top bit set, since AMD does not say whether each ring compares with a sign.
  * The word is the value of an AQL signal, which is all that an AQL packet can wait for.
  */
 #ifndef RIG_AMD_ENGINE_TIMELINE_H
@@ -14,7 +15,7 @@
 #include "amd/formats/aql.h"
 #include "core/barrier.h"
 
-#define AMD_ERA_BITS 31
+#define AMD_ERA_BITS 30
 #define AMD_ERAS     32
 
 struct amd_timeline {
