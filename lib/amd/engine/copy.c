@@ -17,9 +17,13 @@ bool amd_can_copy(struct rig_device *device, const struct rig_buffer *buffer)
 
 static int prepare_end(struct amd_device *device, const struct rig_buffer *buffer)
 {
-	if (buffer->memory == RIG_MEMORY_MAPPED)
-		amd_flush_hdp(region_of(buffer)->owner);
-	return amd_reach(device, region_of(buffer));
+	struct amd_region *region = region_of(buffer);
+
+	if (buffer->memory == RIG_MEMORY_MAPPED && region->owner == device)
+		amd_flush_hdp(device);
+	else if (buffer->memory == RIG_MEMORY_MAPPED)
+		amd_flush_hdp_for_peer(region);
+	return amd_reach(device, region);
 }
 
 int amd_copy(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,

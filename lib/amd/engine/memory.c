@@ -228,6 +228,15 @@ void amd_flush_hdp(struct amd_device *device)
 	device->card->ops->flush_hdp(device->card);
 }
 
+/* Writes to two cards arrive in any order. Only a read shows that the flush has. */
+void amd_flush_hdp_for_peer(const struct amd_region *region)
+{
+	amd_flush_hdp(region->owner);
+	barrier_full();
+	shared_read32(region->memory.host);
+	barrier_full();
+}
+
 bool amd_flush_host_writes(struct amd_device *device)
 {
 	bool has_own = device->visible_buffers;

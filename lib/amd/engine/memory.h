@@ -43,6 +43,9 @@ void amd_piece_free(struct heap_piece *piece);
 /* Sends on what the host has written through the BAR. */
 void amd_flush_hdp(struct amd_device *device);
 
+/* The same before another GPU reads @region, which is visible memory. */
+void amd_flush_hdp_for_peer(const struct amd_region *region);
+
 /* The same for all that @device's kernels reach. False if there is no such memory. */
 bool amd_flush_host_writes(struct amd_device *device);
 

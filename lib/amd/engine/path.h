@@ -123,8 +123,9 @@ struct amd_card_ops {
 	int (*ring_mask)(struct amd_card *card, struct amd_ring *ring, const uint32_t *units);
 
 	/*
-	 * Makes the host's writes to AMD_MEMORY_VISIBLE reach VRAM before a later doorbell does. It
-	 * is called before a submission only while such memory exists, after a store fence.
+	 * Makes the host's writes to AMD_MEMORY_VISIBLE reach VRAM before a later doorbell of this
+	 * card does. It is called before a submission only while such memory exists, after a store
+	 * fence.
 	 */
 	void (*flush_hdp)(struct amd_card *card);
 

@@ -190,6 +190,16 @@ int amd_enable_peer(struct rig_device *core, struct rig_device *peer)
 	return err;
 }
 
+static void flush_owner(const struct amd_device *owner)
+{
+	const struct amd_region *region = regions;
+
+	while (region && (region->owner != owner || region->memory.kind != AMD_MEMORY_VISIBLE))
+		region = region->next;
+	if (region && !owner->core->lost)
+		amd_flush_hdp_for_peer(region);
+}
+
 bool amd_flush_peers(struct amd_device *device)
 {
 	bool has_flushed = false;
@@ -198,7 +208,7 @@ bool amd_flush_peers(struct amd_device *device)
 	for (const struct peering *peering = peerings; peering; peering = peering->next) {
 		if (peering->device != device || !peering->owner->visible_buffers)
 			continue;
-		amd_flush_hdp(peering->owner);
+		flush_owner(peering->owner);
 		has_flushed = true;
 	}
 	unlock();
