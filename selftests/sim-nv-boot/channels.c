@@ -14,6 +14,9 @@
 #define GOLDEN_ID    1
 #define RING_ENTRIES 64
 
+/* A generation's classes differ in their low byte. */
+#define GRAPHICS_CLASS ((card->compute_class & 0xff00) | 0x97)
+
 /* The buffers that a context needs: the id, where its size is reported, and how it is given. */
 static const struct buffer {
 	uint16_t id, property;
@@ -162,10 +165,13 @@ static void promote(unsigned int id)
 
 static void make_computing_channel(unsigned int id)
 {
+	const bool draws = id == GOLDEN_ID && !wrong("golden-class");
+
 	make_channel(id, id == GOLDEN_ID && !wrong("unprivileged"));
 	if (id == GOLDEN_ID || !wrong("no-context"))
 		promote(id);
-	allocate(CHANNEL + id, 0xc0de0000 + id, card->compute_class, NULL, 0);
+	allocate(CHANNEL + id, 0xc0de0000 + id, draws ? GRAPHICS_CLASS : card->compute_class, NULL,
+		 0);
 }
 
 void make_channels(void)

@@ -67,6 +67,7 @@ const struct mistake mistakes[] = {
 	{ GB202, "same-id", "id 1 is taken" },
 	{ GB202, "no-golden", "no golden context yet" },
 	{ GB202, "unprivileged", "only a privileged channel" },
+	{ GB202, "golden-class", "made by a compute object" },
 	{ GB202, "no-pagepool", "lacks its buffer PAGEPOOL" },
 	{ GB202, "no-headers", "the context buffer MAIN has" },
 	{ GB202, "elsewhere", "not mapped where it was promoted" },

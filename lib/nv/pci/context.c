@@ -315,9 +315,10 @@ int nv_context_make_golden(struct nv_pci *pci)
 	err = err ?: map_shared(pci, &golden.space);
 	err = err ?: create_own(pci, &golden.space, &golden.context);
 	err = err ?: promote(pci, &golden.rm, &golden.context, golden.channel);
+	/* The drivers that free this channel again all make the image with a 3D object. */
 	err = err   ?:
-		      nv_rm_alloc(&golden.rm, golden.channel, pci->card.facts.chip->compute_class,
-				  NULL, 0, "the first compute object", &golden.object);
+		      nv_rm_alloc(&golden.rm, golden.channel, pci->generation->graphics_class, NULL,
+				  0, "the first 3D object", &golden.object);
 	free_golden(pci, &golden);
 	return err ?: nv_check_failure(pci);
 }

@@ -4,6 +4,11 @@
 
 #include "nv/pci/pci.h"
 
+/* From NVIDIA's class/cl*97.h. */
+#define AMPERE_B    0xc797
+#define ADA_A	    0xc997
+#define BLACKWELL_B 0xce97
+
 /* kmemsysProgramSysmemFlushBuffer_GA100() */
 static void ga10x_set_flush_page(struct nv_pci *pci, uint64_t address)
 {
@@ -41,6 +46,7 @@ static const struct nv_generation generations[] = {
 		.implementations = BIT(2) | BIT(3) | BIT(4) | BIT(6) | BIT(7),
 		.folder = "ga102",
 		.family = "ga10x",
+		.graphics_class = AMPERE_B,
 		.loader = &nv_booter_loader,
 		.tables = &nv_tables_v2,
 		.config_mirror = 0x88000,
@@ -53,6 +59,7 @@ static const struct nv_generation generations[] = {
 		.implementations = BIT(2) | BIT(3) | BIT(4) | BIT(6) | BIT(7),
 		.folder = "ad102",
 		.family = "ad10x",
+		.graphics_class = ADA_A,
 		.loader = &nv_booter_loader,
 		.tables = &nv_tables_v2,
 		.config_mirror = 0x88000,
@@ -66,6 +73,7 @@ static const struct nv_generation generations[] = {
 		.implementations = BIT(2) | BIT(3) | BIT(5) | BIT(6) | BIT(7),
 		.folder = "gb202",
 		.family = "gb20x",
+		.graphics_class = BLACKWELL_B,
 		.loader = &nv_fsp_loader,
 		.tables = &nv_tables_v3,
 		.config_mirror = 0x92000,

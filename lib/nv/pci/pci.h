@@ -59,6 +59,7 @@ struct nv_generation {
 	const struct nv_table_format *tables;
 	uint32_t config_mirror, window; /* registers */
 	uint32_t doorbell_bits;
+	uint32_t graphics_class;
 	bool may_have_erot; /* an outside root of trust, which lends the flash on request */
 	/* Where the card reads, to be sure that its writes to host memory have landed. */
 	void (*set_flush_page)(struct nv_pci *pci, uint64_t address);

@@ -64,7 +64,7 @@ uint32_t nv_get_context_sizes(struct nvrm_object *object, void *params)
 	for (size_t i = 0; i < SIM_COUNT(kinds); i++)
 		nv_put64(params, kinds[i].property * sizeof(uint64_t),
 			 (uint64_t)kinds[i].alignment << 32 | kinds[i].size);
-	/* nouveau, which boots real cards, takes the page pool's size from there. */
+	/* Another buffer, for preempting graphics, whose size nouveau gives to the page pool. */
 	nv_put64(params, PREEMPTION_PAGEPOOL * sizeof(uint64_t),
 		 nv_get64(params, kinds[PAGEPOOL].property * sizeof(uint64_t)));
 	return NV_OK;
@@ -183,8 +183,9 @@ bool nv_has_context(const struct nvrm_object *channel)
 	return has_buffers(channel, false);
 }
 
-static uint32_t make_golden(struct nv_gsp *gsp, const struct nvrm_object *channel)
+static uint32_t make_golden(struct nv_gsp *gsp, const struct nvrm_object *object)
 {
+	const struct nvrm_object *channel = object->parent;
 	const enum nv_outcome outcome = nv_reach(gsp->gpu, NV_STAGE_GOLDEN);
 
 	if (outcome == NV_STOPS)
@@ -197,6 +198,10 @@ static uint32_t make_golden(struct nv_gsp *gsp, const struct nvrm_object *channe
 			"there is no golden context yet, and only a privileged channel makes it");
 	if (!has_buffers(channel, true))
 		return NV_ERR_INVALID_STATE;
+	/* kgraphicsCreateGoldenImageChannel_IMPL uses the compute class only under MIG. */
+	if (object->kind == NVRM_COMPUTE &&
+	    !nv_shortcut(gsp->gpu, "the golden context is made by a compute object"))
+		return NV_ERR_INVALID_STATE;
 	gsp->has_golden = true;
 	gsp->gpu->graphics = (struct nv_graphics){ .loaded = true, .partition_ctl = 0x2 };
 	return NV_OK;
@@ -207,7 +212,7 @@ uint32_t nv_graphics_object_created(struct nvrm_object *object)
 {
 	struct nv_resource *channel = nv_resource_of(object->parent);
 	struct nv_gsp *gsp = nv_gsp_of(object);
-	const uint32_t status = gsp->has_golden ? NV_OK : make_golden(gsp, object->parent);
+	const uint32_t status = gsp->has_golden ? NV_OK : make_golden(gsp, object);
 
 	if (!status) {
 		channel->computes = true;
