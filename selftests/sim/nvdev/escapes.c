@@ -247,6 +247,10 @@ static int dispatch(unsigned int number, struct call *call)
 		if (row->run)
 			return row->run(call);
 		status = check_client(call) ?: row->ask(call->data);
+		/* gVisor pins the pages itself, in rmAllocOSDescriptor(), and fails first. */
+		if (machine->gvisor && row->ask == allocate_memory &&
+		    status == NV_ERR_INVALID_ADDRESS)
+			return -EFAULT;
 		memcpy((uint8_t *)call->data + (row->status_at < 0 ? call->size : 0) +
 			       row->status_at,
 		       &status, sizeof(status));
