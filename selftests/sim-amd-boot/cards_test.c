@@ -314,6 +314,8 @@ TEST_F(card, an_sdma_write_pointer_goes_back_only_when_told)
 	set(D, SDMA("MINOR_PTR_UPDATE"), 1);
 	set(D, SDMA("RB_WPTR"), 0);
 	set(D, SDMA("RB_CNTL"), control);
+	if (D->level != GFX9)
+		EXPECT_COMPLAINT("taken back with no reset");
 }
 
 TEST_F(card, only_an_mi350_needs_its_link_awake)

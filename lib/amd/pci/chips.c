@@ -147,7 +147,6 @@ static const struct smu_messages radeon_messages = {
 	.set_max = 0x1a,
 	.get_min = 0x1d,
 	.get_max = 0x1e,
-	.disallow_gfxoff = 0x29,
 	.run_btc = 0x36,
 	.reset = 0x2, /* DEBUGSMC_MSG_Mode1Reset */
 };

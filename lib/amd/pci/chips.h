@@ -98,7 +98,7 @@ struct gc_gen {
 
 /* The numbers of messages. 0 is one that this SMU does not have. */
 struct smu_messages {
-	uint8_t enable_all, table_high, table_low, run_btc, disallow_gfxoff;
+	uint8_t enable_all, table_high, table_low, run_btc;
 	uint8_t running_features, enable_features, disable_features;
 	uint8_t get_min, get_max, set_min, set_max;
 	uint8_t reset, unload;

@@ -92,13 +92,16 @@ static const struct psp_load gfx12_loads[] = {
 	{ 0 },
 };
 
+/* The streaming counters are kept out of VMID 0, as rlc_init() keeps them. */
 static const struct setting gfx9_golden[] = {
+	{ AT(RLC_SPM_MC_CNTL, 1, 0x4c71), 0xf, 0xf },
 	{ AT(GB_ADDR_CONFIG, 0, 0x63e), ALL, 0x2a114042 },
 	{ AT(TCP_UTCL1_CNTL2, 0, 0x12b6), 0xff, 1 }, /* SPARE */
 	{ { 0 }, 0, 0 },
 };
 
 static const struct setting gfx11_golden[] = {
+	{ AT(RLC_SPM_MC_CNTL, 1, 0x982), 0xf, 0xf },
 	{ AT(CP_DEBUG, 0, 0x1e1f), 0x8000, 0x8000 }, /* CPG_UTCL1_ERROR_HALT_DISABLE */
 	{ AT(TCP_CNTL, 1, 0x19a2), 0x20000000, 0x20000000 },
 	{ AT(GRBM_CNTL, 0, 0xda0), 0xff, 0xff }, /* READ_TIMEOUT */
@@ -106,6 +109,7 @@ static const struct setting gfx11_golden[] = {
 };
 
 static const struct setting gfx12_golden[] = {
+	{ AT(RLC_SPM_MC_CNTL, 1, 0x982), 0xf, 0xf },
 	{ AT(DB_MEM_CONFIG, 0, 0x13d2), 0x8000, 0x8000 },
 	{ AT(CP_DEBUG, 0, 0x1e1f), 0x8000, 0x8000 },
 	{ AT(GRBM_CNTL, 0, 0xda0), 0xfff, 0xff },

@@ -24,6 +24,7 @@
 #define MEC_CNTL       REG(CP_MEC_CNTL, 0, 0x8d)
 #define SQ_CONFIG1     REG(SQ_CONFIG1, 0, 0x37a)
 #define MEC_STOPPED    0x503f0010 /* both halted, their pipes in reset, the cache invalidated */
+#define MEC_INVALIDATE (1u << 4)
 #define NO_XNACK_CHECK (1u << 12)
 
 /* With RS64 processors */
@@ -213,10 +214,11 @@ void amd_gc_halt(struct pci_card *card)
 		run_mec(&card->gc[die], false);
 }
 
+/* The request to invalidate is not taken to stay set. */
 bool amd_gc_is_halted(struct pci_card *card)
 {
 	for (uint32_t die = 0; die < card->dies; die++) {
-		if (amd_reg_read(&card->gc[die], MEC_CNTL) != MEC_STOPPED)
+		if ((amd_reg_read(&card->gc[die], MEC_CNTL) | MEC_INVALIDATE) != MEC_STOPPED)
 			return false;
 	}
 	return true;

@@ -243,6 +243,8 @@ int amd_pci_sleep(struct amd_card *base, uint64_t timeout_ns);
 
 bool amd_psp_is_alive(struct pci_card *card);
 int amd_psp_await_bootloader(struct pci_card *card);
+/* Of the two that a file may have, the one that suits the SMU's firmware. */
+void amd_psp_choose_os(struct pci_card *card);
 int amd_psp_start_os(struct pci_card *card);
 /* Copies an image to where the PSP takes it from. */
 void amd_psp_stage(struct pci_card *card, const struct ucode_image *image);

@@ -77,6 +77,9 @@ int amd_psp_create_ring(struct pci_card *card)
 
 	if (err)
 		return err;
+	/* The register list that is loaded has to be that of the OS which runs. */
+	if (card->is_warm)
+		amd_psp_choose_os(card);
 	card->staged_bytes = UCODE_IMAGE_BYTES_MAX;
 	memset(card->vram.base + VRAM_PSP_RING, 0, RING_BYTES);
 	shared_write32(card->vram.base + VRAM_PSP_FENCE, 0);

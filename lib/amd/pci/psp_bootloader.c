@@ -85,7 +85,7 @@ static void hand_over(struct pci_card *card, enum ucode_part part, uint32_t comm
 	amd_reg_write(&card->psp, COMMAND, command);
 }
 
-static void choose_os(struct pci_card *card)
+void amd_psp_choose_os(struct pci_card *card)
 {
 	struct ucode *ucode = &card->ucode;
 
@@ -103,7 +103,7 @@ int amd_psp_start_os(struct pci_card *card)
 
 	if (err)
 		return err;
-	choose_os(card);
+	amd_psp_choose_os(card);
 	card->staged_bytes = UCODE_IMAGE_BYTES_MAX;
 	for (const struct component *each = components; each < components + ARRAY_SIZE(components);
 	     each++) {

@@ -15,17 +15,40 @@
 #define CONTEXT_IDLE	(1u << 2)
 #define HALT		1u
 
+/* For the engines that lie in the GC */
+#define SOFT_RESET  REG(GRBM_SOFT_RESET, 0, 0xda8)
+#define RESET_SDMA0 (1u << 23)
+#define RESET_NS    (100 * NS_PER_US)
+
+static void start_engine(const struct block *engine)
+{
+	const struct sdma_gen *gen = engine->card->chip.sdma;
+
+	amd_reg_apply(engine, gen->settings);
+	if (gen->processor_cntl.name)
+		amd_reg_update(engine, gen->processor_cntl, HALT | gen->processor_reset, 0);
+}
+
 int amd_sdma_start(struct pci_card *card)
 {
-	const struct sdma_gen *gen = card->chip.sdma;
-
-	for (uint32_t i = 0; i < card->sdma_engines; i++) {
-		amd_reg_apply(&card->sdma[i], gen->settings);
-		if (gen->processor_cntl.name)
-			amd_reg_update(&card->sdma[i], gen->processor_cntl,
-				       HALT | gen->processor_reset, 0);
-	}
+	for (uint32_t i = 0; i < card->sdma_engines; i++)
+		start_engine(&card->sdma[i]);
 	return 0;
+}
+
+static void hold_in_reset(struct pci_card *card, uint32_t blocks)
+{
+	amd_reg_write(card->gc, SOFT_RESET, blocks);
+	amd_reg_read(card->gc, SOFT_RESET);
+	bare_delay(RESET_NS);
+}
+
+/* sdma_v6_0_soft_reset(). amdgpu never takes the first ring back to its start without a reset. */
+static void reset_engine(const struct block *engine)
+{
+	hold_in_reset(engine->card, RESET_SDMA0 << engine->instance);
+	hold_in_reset(engine->card, 0);
+	start_engine(engine);
 }
 
 void amd_sdma_halt(struct pci_card *card)
@@ -95,5 +118,9 @@ int amd_sdma_ring_destroy(struct pci_card *card, struct amd_ring *ring)
 			   REGISTER_TIMEOUT_NS);
 	amd_reg_update(engine, gen->doorbell, DOORBELL_ENABLE, 0);
 	amd_reg_write(engine, gen->doorbell_offset, 0);
-	return err ? error_prefix(err, "stopping a copy queue") : 0;
+	if (err)
+		return error_prefix(err, "stopping a copy queue");
+	if (gen->is_in_gc)
+		reset_engine(engine);
+	return 0;
 }

@@ -88,8 +88,9 @@ int amd_smu_start(struct pci_card *card)
 		err = tell(card, messages->run_btc, 0);
 	if (err && err != -EREMOTEIO)
 		return err;
-	/* With GFXOFF allowed, a read of the idle GC's registers can hang the machine. */
-	return tell(card, messages->enable_all, 0) ?: tell(card, messages->disallow_gfxoff, 0);
+	/* GFXOFF, under which a read of the GC can hang the machine, waits for a message of its
+	 * own. */
+	return tell(card, messages->enable_all, 0);
 }
 
 int amd_smu_unload(struct pci_card *card)
@@ -99,6 +100,15 @@ int amd_smu_unload(struct pci_card *card)
 	return err == -EREMOTEIO ? 0 : err;
 }
 
+/* All ones will do: the reset has begun. */
+static int check_response(void *context)
+{
+	struct pci_card *card = context;
+
+	return amd_reg_read(&card->smu, mailbox(card, RESPONSE)) ? 0 : -EAGAIN;
+}
+
+/* The pause counts from the SMU's answer. The caller sees whether the reset took place. */
 void amd_smu_reset_card(struct pci_card *card)
 {
 	const struct smu_gen *gen = card->chip.smu;
@@ -109,6 +119,9 @@ void amd_smu_reset_card(struct pci_card *card)
 		amd_reg_write(&card->smu, mailbox(card, DEBUG_RESPONSE), 0);
 	} else {
 		post(card, gen->messages->reset, RESET_MODE_1);
+		if (bare_poll(&card->bare, "the SMU's answer in MP1_SMN_C2PMSG_90",
+			      REGISTER_TIMEOUT_NS, check_response, card))
+			bare_log(&card->bare, "going on: %s", rig_error_message());
 	}
 	bare_delay(gen->reset_ms * NS_PER_MS);
 }

@@ -32,6 +32,8 @@ static void strike(struct gpu *gpu)
 {
 	struct mode1 waking = { .phase = MODE1_WAKING, .asked_ns = gpu->mode1.asked_ns };
 
+	if (!gpu->mode1.answered)
+		gpu_complain(gpu, "the SMU's answer to a mode-1 reset was not waited for");
 	gpu_count(gpu, "mode1_resets");
 	gpu_trace(gpu, "# mode-1 reset");
 	gpu_go_cold(gpu);

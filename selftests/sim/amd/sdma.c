@@ -33,6 +33,8 @@ static void copy_pointers(struct sdma *sdma, unsigned int queue)
 static void stop(struct sdma *sdma, unsigned int queue)
 {
 	copy_pointers(sdma, queue);
+	if (!queue && sdma->jobs[queue])
+		sdma->stopped_at = pair(sdma->queues[queue], RB_RPTR);
 	job_end(sdma->jobs[queue]);
 	sdma->jobs[queue] = NULL;
 	sdma->queues[queue][RB_CNTL] &= ~RB_ENABLE;
@@ -88,6 +90,9 @@ static void write_control(struct unit *unit, unsigned int key, uint32_t value)
 		why = "has no ring, or none from 256 bytes to 2 GiB";
 	else if (enables && pair(words, RB_WPTR) != pair(words, RB_RPTR))
 		why = "has an old write pointer, which only MINOR_PTR_UPDATE lets go back";
+	else if (enables && key < WORDS && unit->gpu->chip->level != GFX9 &&
+		 pair(words, RB_RPTR) < sdma->stopped_at)
+		why = "is a Radeon's first, and was taken back with no reset";
 	if (why)
 		gpu_complain(unit->gpu, "an SDMA queue that was enabled %s", why);
 	else
@@ -146,6 +151,8 @@ static void reset_queues(struct unit *unit, unsigned int key, uint32_t queues)
 			memset(sdma->queues[queue], 0, sizeof(sdma->queues[queue]));
 		}
 	}
+	if (queues & 1)
+		sdma->stopped_at = 0;
 }
 
 /* A Radeon's engine starts halted. The PSP starts an Instinct's. */

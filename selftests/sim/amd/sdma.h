@@ -43,6 +43,7 @@ enum engine_word {
 };
 
 struct sdma {
+	uint64_t stopped_at; /* the first queue's read pointer, until a reset */
 	unsigned int number;
 	uint32_t words[ENGINE_WORDS];
 	uint32_t queues[MAX_QUEUES][WORDS];
