@@ -176,6 +176,26 @@ TEST_F(bench, a_peer_may_close_first)
 	EXPECT_EQ(5, add_and_read(b, 1));
 }
 
+TEST_F(bench, a_peer_sees_what_the_host_writes_to_mapped_memory)
+{
+	struct bench *b = &self->b, other;
+	struct rig_buffer *mapped;
+	const uint32_t one = 1;
+	uint32_t *words;
+
+	ASSERT_OK(bench_open(&other, "AMD:1", 0));
+	ASSERT_OK(rig_device_enable_peer(b->device, other.device));
+	ASSERT_OK(rig_buffer_alloc(other.device, RIG_MEMORY_MAPPED, BYTES, &mapped));
+	words = rig_buffer_host(mapped);
+	words[WORDS - 1] = 7;
+	ASSERT_OK(rig_copy(b->queue, b->words, 0, mapped, 0, BYTES, NULL));
+	EXPECT_EQ(7, last_word(b));
+	words[WORDS - 1] = 20;
+	ASSERT_OK(LAUNCH(b, "add", BUFFER(mapped), VALUE(one)) ?: rig_queue_finish(b->queue));
+	EXPECT_EQ(21, words[WORDS - 1]);
+	bench_close(&other);
+}
+
 static int64_t whole_life(void)
 {
 	const uint32_t step = 7;
