@@ -134,8 +134,8 @@ int nv_gsp_unload(struct nv_pci *pci)
 	uint32_t body[2] = { 0 };
 
 	return nv_rpc(pci, GSP_UNLOADING_GUEST_DRIVER, body, sizeof(body), "unload the GSP") ?:
-		       falcon_wait(pci, FALCON_GSP, FALCON_MAILBOX0, ALL_ONES, PROCESSOR_SUSPENDED,
-				   FIRMWARE_TIMEOUT_NS);
+		       falcon_wait(pci, FALCON_GSP, FALCON_MAILBOX0, PROCESSOR_SUSPENDED,
+				   PROCESSOR_SUSPENDED, FIRMWARE_TIMEOUT_NS);
 }
 
 void nv_gsp_free(struct nv_pci *pci)
