@@ -377,11 +377,11 @@ void run_random_program(const struct bench *bench, uint64_t seed, size_t queues,
 	for (size_t i = 0; i < queues; i++)
 		make_lane(&run, &run.lanes[i]);
 	for (size_t i = 0; i < SLOTS; i++)
-		reallocate(&run, &run.lanes[i % queues], &run.slots[i]);
+		reallocate(&run, &run.lanes[below(&run, queues)], &run.slots[i]);
 	for (; run.operation < count; run.operation++)
 		operate(&run);
 	for (size_t i = 0; i < SLOTS; i++) {
-		read_back(&run, &run.lanes[i % queues], &run.slots[i]);
+		read_back(&run, &run.lanes[below(&run, queues)], &run.slots[i]);
 		rig_buffer_free(run.slots[i].buffer);
 		free(run.slots[i].model);
 	}

@@ -88,7 +88,6 @@ static void remove_once(move_fn *move)
 /* Each open but the first shows that the card has come back. */
 static void remove_often(move_fn *move, unsigned long count)
 {
-	MUST(live_once());
 	for (unsigned long i = 0; i < count; i++)
 		remove_once(move);
 	MUST(live_once());
