@@ -7,6 +7,7 @@
 #ifndef RIG_CORE_BARRIER_H
 #define RIG_CORE_BARRIER_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #if defined(__x86_64__) || defined(__i386__)
@@ -20,6 +21,8 @@
 #else
 #error "rig does not know this architecture's barriers"
 #endif
+
+#define CACHE_LINE_BYTES 64
 
 /* Earlier stores, to any kind of memory, leave the CPU before later ones. */
 static inline void barrier_write(void)
@@ -37,6 +40,21 @@ static inline void barrier_read(void)
 static inline void barrier_full(void)
 {
 	__asm__ volatile(FULL_BARRIER ::: "memory");
+}
+
+/*
+ * Asks for the cache lines that a later submission will store to, so that its barrier need not wait
+ * for them. It changes nothing, and takes any address.
+ */
+static inline void prefetch_for_stores(uintptr_t address, size_t bytes)
+{
+#pragma GCC unroll 16
+	for (size_t at = 0; at < bytes; at += CACHE_LINE_BYTES)
+#ifdef __x86_64__
+		__asm__("prefetchw (%0)" ::"r"(address + at));
+#else
+		__builtin_prefetch((const void *)(address + at), 1);
+#endif
 }
 
 /* Each is one access of its width, to a register or to memory that a device shares. */

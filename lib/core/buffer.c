@@ -14,6 +14,36 @@ static const struct {
 	[RIG_MEMORY_MANAGED] = { RIG_FEATURE_MANAGED_MEMORY, "managed memory" },
 };
 
+static void release(struct rig_buffer *buffer)
+{
+	if (!buffer)
+		return;
+	roster_remove(&buffer->device->buffers, &buffer->entry);
+	buffer_destroy(buffer);
+}
+
+/* NULL for a buffer that is not kept when it is freed. */
+static struct rig_buffer *_Atomic *spare_place(struct rig_device *device, enum rig_memory memory,
+					       size_t bytes)
+{
+	if (memory != RIG_MEMORY_DEVICE || !bytes || bytes >> SPARE_BUFFER_CLASSES || device->lost)
+		return NULL;
+	return &device->spare_buffers[log2_floor(bytes)];
+}
+
+static bool release_spares(struct rig_device *device)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < SPARE_BUFFER_CLASSES; i++) {
+		struct rig_buffer *spare = atomic_exchange(&device->spare_buffers[i], NULL);
+
+		found |= !!spare;
+		release(spare);
+	}
+	return found;
+}
+
 static int buffer_create(const struct rig_buffer *wanted, uint64_t feature, const char *what,
 			 struct rig_buffer **created)
 {
@@ -30,6 +60,10 @@ static int buffer_create(const struct rig_buffer *wanted, uint64_t feature, cons
 		return error_no_memory();
 	*buffer = *wanted;
 	err = device->ops->buffer_create(buffer);
+	if (err == -ENOMEM && release_spares(device)) {
+		*buffer = *wanted;
+		err = device->ops->buffer_create(buffer);
+	}
 	if (err) {
 		free(buffer);
 		if (err != -ENODEV)
@@ -44,13 +78,22 @@ static int buffer_create(const struct rig_buffer *wanted, uint64_t feature, cons
 int rig_buffer_alloc(struct rig_device *device, enum rig_memory memory, size_t bytes,
 		     struct rig_buffer **buffer)
 {
-	struct rig_buffer wanted = { .device = device, .memory = memory, .bytes = bytes };
+	struct rig_buffer *_Atomic *place, *spare;
 
 	REQUIRE(device);
 	REQUIRE(buffer);
 	if ((size_t)memory >= ARRAY_SIZE(memories))
 		return error_set(-EINVAL, "unknown kind of memory, %u", memory);
-	return buffer_create(&wanted, memories[memory].feature, memories[memory].name, buffer);
+	place = spare_place(device, memory, bytes);
+	spare = place && *place ? atomic_exchange(place, NULL) : NULL;
+	if (spare && spare->bytes == bytes) {
+		*buffer = spare;
+		return 0;
+	}
+	release(spare);
+	return buffer_create(
+		&(struct rig_buffer){ .device = device, .memory = memory, .bytes = bytes },
+		memories[memory].feature, memories[memory].name, buffer);
 }
 
 int rig_buffer_register(struct rig_device *device, void *host, size_t bytes,
@@ -98,11 +141,17 @@ void buffer_destroy(void *object)
 
 void rig_buffer_free(struct rig_buffer *buffer)
 {
+	struct rig_buffer *_Atomic *place;
+
 	if (!buffer || buffer->origin == BUFFER_GLOBAL || buffer->device->is_inherited)
 		return;
 	device_quiesce(buffer->device);
-	roster_remove(&buffer->device->buffers, &buffer->entry);
-	buffer_destroy(buffer);
+	place = spare_place(buffer->device, buffer->memory, buffer->bytes);
+	if (place && buffer->origin == BUFFER_ALLOCATED) {
+		uses_end(&buffer->uses);
+		buffer = atomic_exchange(place, buffer);
+	}
+	release(buffer);
 }
 
 size_t rig_buffer_size(const struct rig_buffer *buffer)

@@ -10,6 +10,7 @@
 
 #define DEVICE_PEERS_MAX      128
 #define DEVICE_LOSS_CAUSE_MAX 1024
+#define SPARE_BUFFER_CLASSES  16
 
 struct rig_device {
 	struct roster_entry entry;
@@ -24,6 +25,10 @@ struct rig_device {
 	struct rig_queue *queue;
 	struct rig_queue *_Atomic relay_queue; /* NULL until another device's copy needs it */
 	struct roster queues, buffers, textures, programs;
+
+	/* The latest small buffer freed, for each power of two. They are still among the buffers.
+	 */
+	struct rig_buffer *_Atomic spare_buffers[SPARE_BUFFER_CLASSES];
 
 	atomic_bool lost;
 	atomic_bool hung;  /* so its work may still be running */

@@ -91,6 +91,11 @@ int cuda_occupancy(struct rig_kernel *kernel, uint32_t block_threads, uint32_t s
 			  count_blocks(kernel, block_threads, shared_bytes, blocks));
 }
 
+static int refuse(const struct rig_kernel *kernel, int err)
+{
+	return err == -ENODEV ? err : error_prefix(err, "cannot launch %s", kernel->info.name);
+}
+
 static ALWAYS_INLINE int launch_packed(struct cuda_queue *queue, struct rig_kernel *kernel,
 				       const struct rig_launch *launch)
 {
@@ -102,9 +107,7 @@ static ALWAYS_INLINE int launch_packed(struct cuda_queue *queue, struct rig_kern
 		     block[1], block[2], launch->shared_bytes, queue->stream, NULL,
 		     cuda_pass_args(extra, queue->args, &arg_bytes));
 
-	if (err && err != -ENODEV)
-		error_format_prefix("cannot launch %s", kernel->info.name);
-	return err;
+	return err ? refuse(kernel, err) : 0;
 }
 
 static __attribute__((noinline)) int launch_in_context(struct rig_queue *queue,
@@ -134,7 +137,7 @@ int cuda_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct
 				     cuda_allow_shared_bytes(kernel, launch->shared_bytes));
 
 		if (err)
-			return error_prefix(err, "cannot launch %s", kernel->info.name);
+			return refuse(kernel, err);
 	}
 	kernel_pack_args(kernel, launch->args, stream->args);
 	cuda.cuCtxGetCurrent(&current);

@@ -5,6 +5,10 @@
 #include "amd/engine/launch.h"
 #include "core/args.h"
 
+/* What a launch usually stores. Each prefetches for the one after the next. */
+#define USUAL_ARENA_BYTES 192
+#define USUAL_RING_BYTES  256
+
 static ALWAYS_INLINE int check_shape(const struct amd_entry *entry, const struct rig_launch *launch)
 {
 	const uint32_t *required = entry->info.required_block;
@@ -155,6 +159,7 @@ int amd_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct 
 {
 	const struct amd_entry *entry = kernel->priv;
 	struct amd_queue *ours = queue->priv;
+	const struct amd_channel *channel = &ours->compute.channel;
 	struct pm4_dispatch dispatch;
 	uint64_t address;
 	void *host;
@@ -166,7 +171,14 @@ int amd_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct 
 		err = amd_launch_build(&ours->compute, kernel, launch, host, address, &dispatch);
 	if (!err)
 		err = amd_compute_dispatch(&ours->stream, &dispatch);
-	if (!err && ours->compute.old_scratch)
+	if (err)
+		return err;
+	if (ours->compute.old_scratch)
 		amd_scratch_note_use(&ours->stream, entry->scratch_wave_bytes);
-	return err;
+	prefetch_for_stores((uintptr_t)host + 2 * (size_t)amd_launch_bytes(kernel),
+			    USUAL_ARENA_BYTES);
+	prefetch_for_stores((uintptr_t)&channel->words[amd_channel_offset(channel)] +
+				    USUAL_RING_BYTES,
+			    USUAL_RING_BYTES);
+	return 0;
 }

@@ -130,7 +130,7 @@ void pm4_dispatch(struct pm4 *pm4, const struct pm4_dispatch *dispatch, unsigned
 	const struct pm4_kernel *kernel = dispatch->kernel;
 	const struct aql_dispatch *packet = dispatch->packet;
 	uint64_t code = kernel->code >> ADDRESS_SHIFT;
-	uint32_t lds = (packet->shared_bytes + kernel->lds_unit - 1) / kernel->lds_unit;
+	uint32_t lds = packet->shared_bytes ? (packet->shared_bytes - 1) / kernel->lds_unit + 1 : 0;
 	struct pm4 fast;
 
 	pm4_acquire(pm4, PM4_CACHE_L1 | stale);

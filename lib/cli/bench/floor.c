@@ -12,18 +12,20 @@
 #define NV_SHAPE(descriptor_bytes, bank_head_bytes, stride) \
 	{ (descriptor_bytes) + 48 + (bank_head_bytes) + 28, stride, 3 << 20, 8, 32 << 10, false }
 
+/* A dispatch packet, 28 bytes of explicit arguments and 66 of hidden ones; then the ring's part. */
+#define AMD_SHAPE(ring_bytes, whole_ring_kib, is_aql) \
+	{ 64 + 28 + 66, 384, 512 << 10, ring_bytes, (whole_ring_kib) << 10, is_aql }
+
 static const struct {
 	const char *architecture; /* how it starts */
 	struct bench_floor_shape shape;
-} nvidia_shapes[] = {
-	{ "sm_8", NV_SHAPE(256, 0x160, 1024) },
-	{ "sm_9", NV_SHAPE(384, 0x210, 1280) },
-	{ "sm_12", NV_SHAPE(384, 0x380, 1536) },
+} shapes[] = {
+	{ "sm_8", NV_SHAPE(256, 0x160, 1024) },	 { "sm_9", NV_SHAPE(384, 0x210, 1280) },
+	{ "sm_12", NV_SHAPE(384, 0x380, 1536) }, { "gfx9", AMD_SHAPE(208, 512, false) },
+	{ "gfx11", AMD_SHAPE(264, 512, false) }, { "gfx12", AMD_SHAPE(212, 512, false) },
 };
 
-/* A dispatch packet, 28 bytes of explicit arguments and 50 of hidden ones. */
-static const struct bench_floor_shape pm4_shape = { 142, 384, 512 << 10, 204, 512 << 10, false };
-static const struct bench_floor_shape aql_shape = { 142, 384, 512 << 10, 64, 128 << 10, true };
+static const struct bench_floor_shape aql_shape = AMD_SHAPE(64, 128, true);
 
 static const uint8_t source[2048] __attribute__((aligned(64))) = { 1 };
 
@@ -32,19 +34,15 @@ const struct bench_floor_shape *bench_floor_shape(struct rig_device *device)
 	const struct rig_gpu_info *gpu = rig_device_info(device)->gpu;
 	const void *record;
 
-	if (!rig_device_capability(device, RIG_AMD_CAPABILITY, &record)) {
-		const struct rig_amd_capability *amd = record;
-
-		return amd->queue_format == RIG_AMD_QUEUE_AQL ? &aql_shape : &pm4_shape;
-	}
-	if (gpu->path != RIG_PATH_NV && gpu->path != RIG_PATH_NV_PCI)
+	if (gpu->path == RIG_PATH_CUDA)
 		return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(nvidia_shapes); i++) {
-		const char *start = nvidia_shapes[i].architecture;
-
-		if (!strncmp(gpu->architecture, start, strlen(start)))
-			return &nvidia_shapes[i].shape;
-	}
+	if (!rig_device_capability(device, RIG_AMD_CAPABILITY, &record) &&
+	    ((const struct rig_amd_capability *)record)->queue_format == RIG_AMD_QUEUE_AQL)
+		return &aql_shape;
+	for (size_t i = 0; i < ARRAY_SIZE(shapes); i++)
+		if (!strncmp(gpu->architecture, shapes[i].architecture,
+			     strlen(shapes[i].architecture)))
+			return &shapes[i].shape;
 	return NULL;
 }
 

@@ -15,6 +15,7 @@
 /* Enough bursts to touch every page of a ring. */
 #define WARM_ROUNDS    8
 #define WARM_BUDGET_NS 2e8
+#define REST_NS	       1e6
 
 struct series {
 	unsigned long runs; /* in each sample */
@@ -115,6 +116,13 @@ size_t bench_heap_bytes(void)
 	return info.uordblks + info.hblkhd;
 }
 
+/* Lets the GPU fall idle. A sleep would also let this core's clock and caches go. */
+static void rest(void)
+{
+	for (double end = bench_now_ns() + REST_NS; bench_now_ns() < end;)
+		;
+}
+
 static int time_round(const struct bench_job *jobs, size_t count, double *samples)
 {
 	int status = EXIT_DONE;
@@ -123,7 +131,10 @@ static int time_round(const struct bench_job *jobs, size_t count, double *sample
 		const struct bench_job *job = &jobs[i];
 		double start;
 
-		status = job->prepare ? job->prepare(job->context) : EXIT_DONE;
+		if (job->prepare) {
+			status = job->prepare(job->context);
+			rest();
+		}
 		start = bench_now_ns();
 		status = status ?: job->run(job->context);
 		samples[i * ROUNDS_MAX] = (bench_now_ns() - start) / job->amount;

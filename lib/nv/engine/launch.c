@@ -6,6 +6,9 @@
 #include "nv/engine/submit.h"
 #include "nv/formats/bank.h"
 
+/* The space that a launch usually takes. Each prefetches for the one after the next. */
+#define USUAL_BYTES 1024
+
 static struct nv_block_needs needs_of(const struct nv_kernel *loaded, uint32_t threads,
 				      uint32_t dynamic_shared_bytes)
 {
@@ -145,5 +148,7 @@ int nv_launch(struct rig_queue *user, struct rig_kernel *kernel, const struct ri
 	commands = (uint32_t *)place.host + NV_QMD_WORDS_MAX;
 	at = nv_encode_stale_caches(queue, nv_begin(queue, commands));
 	nv_submit(queue, NV_LANE_COMPUTE, commands, nv_encode_launch(at, place.address));
+	prefetch_for_stores((uintptr_t)queue->memory->space + queue->head_offset + USUAL_BYTES,
+			    USUAL_BYTES);
 	return 0;
 }
