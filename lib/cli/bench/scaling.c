@@ -6,7 +6,8 @@
 #include "bench.h"
 
 #define FACTOR	     10
-#define BUFFER_BYTES 1024
+/* All fit in one block of a heap, so that the driver's cost for a block stays out of it. */
+#define BUFFER_BYTES 256
 
 struct crowd {
 	struct bench_gpu *gpu;
