@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* Time and heap for each of many objects, against a tenth as many. */
+/* CPU time and heap for each of many objects, against a tenth as many. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "bench.h"
 
-#define FACTOR	     10
+#define NS_PER_S 1e9
+#define FACTOR	 10
 /* All fit in one block of a heap, so that the driver's cost for a block stays out of it. */
 #define BUFFER_BYTES 256
 
@@ -109,12 +110,17 @@ static int measure(struct bench *bench, const struct kind *kind, void **objects)
 	struct crowd few = { .gpu = bench->gpu, .count = kind->count, .objects = objects };
 	const struct bench_job jobs[] = { { kind->make, &many, many.count, NULL },
 					  { kind->make, &few, few.count, NULL } };
+	struct bench_figure rates[2];
 	char name[32], baseline[32];
 	struct bench_result result = { .name = name, .unit = "ns", .baseline = baseline };
 
 	snprintf(name, sizeof(name), "%s_x10", kind->name);
 	snprintf(baseline, sizeof(baseline), "each of %zu", few.count);
-	if (bench_compare(bench, result, jobs) || weigh_each(kind, &few, &result.baseline_figure) ||
+	if (bench_rates(jobs, 2, rates))
+		return EXIT_FAILED;
+	result.figure = bench_invert(rates[0], NS_PER_S);
+	result.baseline_figure = bench_invert(rates[1], NS_PER_S);
+	if (bench_report(bench, &result) || weigh_each(kind, &few, &result.baseline_figure) ||
 	    weigh_each(kind, &many, &result.figure))
 		return EXIT_FAILED;
 	snprintf(name, sizeof(name), "%s_x10_memory", kind->name);
