@@ -22,9 +22,11 @@ struct scene {
 
 static void expect_removed(int err, const char *who)
 {
-	if (err != -ENODEV || strstr(rig_error_message(), "hung"))
-		fail("%s got %d: %s", who, err, rig_error_message());
-	note("%s: %s", who, rig_error_message());
+	const char *cause = rig_error_message();
+
+	if (err != -ENODEV ||
+	    !(strstr(cause, "unbound or removed") || strstr(cause, "left the bus")))
+		fail("%s got %d: %s", who, err, cause);
 }
 
 static void *wait_for_gate(void *argument)

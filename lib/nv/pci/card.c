@@ -57,6 +57,9 @@ int nv_give_up(struct nv_pci *pci, int err)
 {
 	pthread_mutex_lock(&pci->failure_lock);
 	if (!pci->has_failed) {
+		/* The GSP's queues read as zeros once the card has gone, and are not to blame. */
+		if (pci->bare.is_revoked)
+			bare_check_alive(&pci->bare);
 		snprintf(pci->failure, sizeof(pci->failure), "%s", rig_error_message());
 		bare_log(&pci->bare, "giving up: %s", pci->failure);
 		bare_set_master(&pci->bare, false);
