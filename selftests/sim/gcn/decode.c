@@ -79,7 +79,6 @@ static void load_llvm(void)
 	llvm = need(dlopen(LIBRARY, RTLD_LAZY | RTLD_LOCAL));
 	for (size_t i = 0; i < COUNT(parts); i++)
 		((void (*)(void))need(dlsym(llvm, parts[i])))();
-	pthread_atfork(take_lock, drop_lock, drop_lock);
 }
 
 static size_t disassemble(enum gcn_isa isa, bool wave32, const uint8_t *bytes, char *text)
