@@ -80,10 +80,12 @@ static int read_text(const struct machine *machine, const char *path, char *text
 
 	if (err)
 		return err;
-	if (have == size)
+	if (have >= size)
 		return error_set(-EFBIG, "%s is longer than %zu bytes", path, size - 1);
 	report(machine, SYSFS_TEXT, path, text, have);
-	text[have - (have && text[have - 1] == '\n')] = '\0';
+	if (have && text[have - 1] == '\n')
+		have--;
+	text[have] = '\0';
 	return 0;
 }
 
@@ -143,8 +145,9 @@ int sysfs_read_link(const struct machine *machine, char *name, size_t size, cons
 bool sysfs_exists(const struct machine *machine, const char *format, ...)
 {
 	char path[PATH_MAX];
+	int err = LOCATE(machine, path, format);
 
-	if (LOCATE(machine, path, format) || access(path, F_OK))
+	if (err || access(path, F_OK))
 		return false;
 	report(machine, SYSFS_ENTRY, path, NULL, 0);
 	return true;

@@ -162,15 +162,16 @@ static bool is_in_tree(const struct machine *machine, const char *driver)
 static void find_driver_version(const struct machine *machine, struct rig_card_info *card)
 {
 	char text[sizeof(card->driver_version)];
+	int err;
 
 	if (!card->driver[0] || strchr(card->driver, '/'))
 		return;
-	if (!sysfs_read(machine, text, sizeof(text), "/sys/module/%s/version", card->driver))
-		COPY_TEXT(card->driver_version, text);
-	else if (!strcmp(card->driver, "nvidia"))
+	err = sysfs_read(machine, text, sizeof(text), "/sys/module/%s/version", card->driver);
+	if (err && !strcmp(card->driver, "nvidia"))
 		find_nvidia_version(machine, card);
-	else if (is_in_tree(machine, card->driver) &&
-		 !sysfs_read(machine, text, sizeof(text), "/proc/sys/kernel/osrelease"))
+	else if (err && is_in_tree(machine, card->driver))
+		err = sysfs_read(machine, text, sizeof(text), "/proc/sys/kernel/osrelease");
+	if (!err)
 		COPY_TEXT(card->driver_version, text);
 }
 

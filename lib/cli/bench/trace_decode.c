@@ -124,9 +124,11 @@ static int compare(struct bench *bench, struct workload *load, struct workload *
 		COPY
 	};
 	const struct bench_job jobs[] = {
-		[ONCE] = { decode_all, load, megabytes },
-		[TEN_TIMES] = { decode_all, longer, LONGER * megabytes },
-		[COPY] = { copy_all, load, megabytes },
+		[ONCE] = { .run = decode_all, .context = load, .amount = megabytes },
+		[TEN_TIMES] = { .run = decode_all,
+				.context = longer,
+				.amount = LONGER * megabytes },
+		[COPY] = { .run = copy_all, .context = load, .amount = megabytes },
 	};
 	struct bench_figure rates[ARRAY_SIZE(jobs)];
 	struct bench_result once = { .unit = "MB/s", .baseline = "memcpy" };

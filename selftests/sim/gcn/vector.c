@@ -50,7 +50,7 @@ static void compute(const struct wave *wave, const struct instruction *in, struc
 			lane.in[i] = gcn_prepare(wave, in, source, bits);
 		}
 		lane.index = index;
-		lane.carry = carries >> index & 1;
+		lane.carry = carries >> index % LANES_MAX & 1;
 		out->values[index] = gcn_apply(wave, in, &lane);
 		out->lanes |= UINT64_C(1) << index;
 		out->carries |= (uint64_t)lane.carry << index;
