@@ -113,9 +113,24 @@ TEST_F(bench, finishing_a_device_waits_for_every_queue)
 	ASSERT_OK(rig_point_poll(done));
 }
 
-/* How often a thread gives up its processor of its own will while it waits 100 ms. */
-static long sleeps_while_waiting(enum rig_wait wait)
+struct wait_cost {
+	long sleeps; /* times that it gave up its processor of its own will; -1 after a failure */
+	long long cpu_ns;
+	enum rig_path path;
+};
+
+static long long thread_cpu_ns(void)
 {
+	struct timespec used;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+	return used.tv_sec * 1000000000ll + used.tv_nsec;
+}
+
+/* Of a thread that waits 100 ms. */
+static struct wait_cost cost_of_waiting(enum rig_wait wait)
+{
+	struct wait_cost cost = { .sleeps = -1 };
 	struct rusage before, after;
 	struct rig_point done;
 	struct bench b;
@@ -123,26 +138,37 @@ static long sleeps_while_waiting(enum rig_wait wait)
 
 	if (bench_open(&b, NULL, (struct rig_open_options){ .wait = wait }) ||
 	    add_after_gate(&b, b.words, &done))
-		return -1;
+		return cost;
 	rig_point_wait_for(done, 20 * NS_PER_MS);
 	getrusage(RUSAGE_THREAD, &before);
+	cost.cpu_ns = -thread_cpu_ns();
 	err = rig_point_wait_for(done, 100 * NS_PER_MS);
+	cost.cpu_ns += thread_cpu_ns();
 	getrusage(RUSAGE_THREAD, &after);
+	cost.path = path_of(&b);
 	*b.gate = 1;
 	rig_close(b.device);
-	return err == -ETIMEDOUT ? after.ru_nvcsw - before.ru_nvcsw : -1;
+	if (err == -ETIMEDOUT)
+		cost.sleeps = after.ru_nvcsw - before.ru_nvcsw;
+	return cost;
 }
 
 TEST(only_a_sleeping_wait_sleeps)
 {
-	long sleeping = sleeps_while_waiting(RIG_WAIT_SLEEP);
-	long spinning = sleeps_while_waiting(RIG_WAIT_SPIN);
-	long yielding = sleeps_while_waiting(RIG_WAIT_YIELD);
+	struct wait_cost sleeping = cost_of_waiting(RIG_WAIT_SLEEP);
+	struct wait_cost spinning = cost_of_waiting(RIG_WAIT_SPIN);
+	struct wait_cost yielding = cost_of_waiting(RIG_WAIT_YIELD);
 
-	ASSERT_GE(spinning, 0);
-	ASSERT_GE(yielding, 0);
-	EXPECT_GT(sleeping, spinning);
-	EXPECT_GT(sleeping, yielding);
+	ASSERT_GT(sleeping.sleeps, 0);
+	ASSERT_GE(spinning.sleeps, 0);
+	ASSERT_GE(yielding.sleeps, 0);
+	/* On AMD any wait asks the driver for faults, and may block on that driver's lock. */
+	if (sleeping.path == RIG_PATH_AMD) {
+		EXPECT_LT(sleeping.cpu_ns, spinning.cpu_ns);
+		return;
+	}
+	EXPECT_GT(sleeping.sleeps, spinning.sleeps);
+	EXPECT_GT(sleeping.sleeps, yielding.sleeps);
 }
 
 /* How each path words the two faults. */
