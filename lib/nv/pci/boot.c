@@ -50,7 +50,7 @@ static int await_card(void *context)
 	if (!err && is_wpr2_up(pci) && pci->bare.info.resets & RIG_RESET_BUS)
 		err = reset(pci, RIG_RESET_BUS) ?: loader->await_card(pci);
 	if (!err && is_wpr2_up(pci))
-		return nv_check_present(pci) ?:
+		return nv_check_answers(pci) ?:
 					       error_set(
 						       -EIO,
 						       "NV_PFB_PRI_MMU_WPR2_ADDR_HI (%#x) shows WPR2 still up after a reset; turn the machine off and on",

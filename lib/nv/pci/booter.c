@@ -110,7 +110,7 @@ static int prepare_fwsec(struct nv_pci *pci)
 		return err;
 	err = vbios_read_fwsec(&rom, fwsec);
 	if (err)
-		return nv_check_present(pci) ?: err;
+		return nv_check_answers(pci) ?: err;
 	pci->firmware.fwsec_job.program = fwsec->program;
 	err = read_fuse_version(pci, NV_FUSE_OPT_FPF_GSP_UCODE1_VERSION, &fwsec->program, &version);
 	err = err ?: fwsec_signature(fwsec, version, &signature);
@@ -178,7 +178,7 @@ static int run_booter(struct nv_pci *pci, const struct falcon_job *job, uint64_t
 
 	if (err || !(uint32_t)mailbox)
 		return err;
-	return nv_check_present(pci) ?:
+	return nv_check_answers(pci) ?:
 				       error_set(
 					       -EIO,
 					       "the booter left error %#x in NV_PSEC_FALCON_MAILBOX0 (%#x), and %#x in the next",

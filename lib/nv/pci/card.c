@@ -36,7 +36,7 @@ int nv_read_named(struct nv_pci *pci, const char *name, uint32_t offset, uint32_
 	return 0;
 }
 
-int nv_check_present(struct nv_pci *pci)
+int nv_check_answers(struct nv_pci *pci)
 {
 	uint32_t value;
 

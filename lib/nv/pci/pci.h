@@ -206,7 +206,7 @@ int nv_wait_named(struct nv_pci *pci, const char *name, uint32_t offset, uint32_
 int nv_read_named(struct nv_pci *pci, const char *name, uint32_t offset, uint32_t *value);
 #define nv_read_checked(pci, reg, value) nv_read_named(pci, #reg, reg, value)
 
-int nv_check_present(struct nv_pci *pci);
+int nv_check_answers(struct nv_pci *pci);
 
 /* Contiguous host memory that starts with @data, unless that is NULL. */
 int nv_share(struct nv_pci *pci, const void *data, size_t bytes, struct bare_memory *memory);

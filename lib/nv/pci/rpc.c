@@ -17,7 +17,7 @@ static int look_at_card(struct nv_pci *pci)
 	if (now - pci->gsp.looked_ns < LOOK_PERIOD_NS)
 		return 0;
 	pci->gsp.looked_ns = now;
-	return bare_check_alive(&pci->bare) ?: nv_check_present(pci);
+	return bare_check_alive(&pci->bare) ?: nv_check_answers(pci);
 }
 
 static int handle_event(struct nv_pci *pci, const struct gsp_record *record)

@@ -147,7 +147,7 @@ int nv_vram_test(struct nv_pci *pci)
 		if (err)
 			return err;
 		if (seen != patterns[i])
-			return nv_check_present(pci) ?:
+			return nv_check_answers(pci) ?:
 						       error_set(
 							       -EIO,
 							       "BAR 1 reads %#" PRIx64 " at %#" PRIx64
