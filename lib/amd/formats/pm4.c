@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* From Linux's amdgpu/soc15d.h and amdgpu/nvd.h; the events are from include/soc21_enum.h. */
 #include "amd/formats/pm4.h"
+#include "amd/formats/gcr.h"
 #include "core/error.h"
 
 #define UCONFIG_START 0xc000
@@ -49,25 +50,13 @@ enum {
 #define ACQUIRE_POLL_INTERVAL 10
 #define ACQUIRE_EVERYWHERE    0xffffffff, 0xffffff, 0, 0 /* a size, then a base */
 
-/* What the emit_mem_sync() of amdgpu/gfx_v9_4_3.c sets in CP_COHER_CNTL, */
+/* What the emit_mem_sync() of amdgpu/gfx_v9_4_3.c sets in CP_COHER_CNTL. */
 enum {
 	COHER_TC_WB = 1 << 18,
 	COHER_TCL1 = 1 << 22,
 	COHER_TC = 1 << 23,
 	COHER_SH_KCACHE = 1 << 27,
 	COHER_SH_ICACHE = 1 << 29,
-};
-
-/* and those of gfx_v11_0.c and gfx_v12_0.c in GCR_CNTL. */
-enum {
-	GCR_GLI_INV = 1 << 0,
-	GCR_GLM_WB = 1 << 4,
-	GCR_GLM_INV = 1 << 5,
-	GCR_GLK_INV = 1 << 7,
-	GCR_GLV_INV = 1 << 8,
-	GCR_GL1_INV = 1 << 9,
-	GCR_GL2_INV = 1 << 14,
-	GCR_GL2_WB = 1 << 15,
 };
 
 /* GRBM_GFX_INDEX */

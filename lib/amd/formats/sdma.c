@@ -5,6 +5,7 @@
  */
 #include <string.h>
 
+#include "amd/formats/gcr.h"
 #include "amd/formats/sdma.h"
 #include "core/util.h"
 
@@ -28,15 +29,6 @@ enum {
 #define POLL_FOR_EVER  (0xfffu << 16 | 4) /* retries, and the interval */
 
 #define GCR_SHIFT 16
-
-enum {
-	GCR_GLK_WB = 1 << 6,
-	GCR_GLK_INV = 1 << 7,
-	GCR_GLV_INV = 1 << 8,
-	GCR_GL1_INV = 1 << 9,
-	GCR_GL2_INV = 1 << 14,
-	GCR_GL2_WB = 1 << 15,
-};
 
 #define FIRST_WITH_L2 5
 
