@@ -18,6 +18,7 @@
 #include "discover/pci.h"
 
 #define DUMP_BYTES_MAX MIB(64)
+#define IDS_BYTES_MAX  MIB(64)
 /* libpci leaks at each lookup in udev's database. */
 #define NAME_LOOKUP (PCI_LOOKUP_DEVICE | PCI_LOOKUP_NO_NUMBERS | PCI_LOOKUP_NO_HWDB)
 
@@ -75,19 +76,66 @@ static bool needs_name(const struct rig_card_info *card)
 	return !card->product[0] && card->vendor_id && card->device_id;
 }
 
+/* A vendor's line is followed by its devices' lines, which start with a tab, and by comments. */
+static void find_name(const char *ids, struct rig_card_info *card)
+{
+	char start[16];
+	const char *line;
+	size_t length;
+
+	snprintf(start, sizeof(start), "\n%04x ", card->vendor_id);
+	line = strstr(ids, start);
+	length = snprintf(start, sizeof(start), "\n\t%04x ", card->device_id);
+	while (line && (line = strchr(line + 1, '\n')) && strchr("\t#\n", line[1])) {
+		if (strncmp(line, start, length))
+			continue;
+		line += length + strspn(line + length, " \t");
+		snprintf(card->product, sizeof(card->product), "%.*s", (int)strcspn(line, "\r\n"),
+			 line);
+		return;
+	}
+}
+
+/* NULL if the file that libpci would read is compressed. */
+static char *read_plain_ids(const struct pci_access *access)
+{
+	const char *name = access->id_file_name, *suffix = name ? strrchr(name, '.') : NULL;
+	char path[PATH_MAX];
+	size_t bytes;
+	void *ids;
+
+	if (!suffix || (!strcmp(suffix, ".gz") && sysfs_exists(&this_machine, "%s", name)))
+		return NULL;
+	snprintf(path, sizeof(path), "%.*s",
+		 strcmp(suffix, ".gz") ? PATH_MAX : (int)(suffix - name), name);
+	if (file_read(path, IDS_BYTES_MAX, &ids, &bytes))
+		return NULL;
+	((char *)ids)[bytes] = '\0';
+	return ids;
+}
+
+/* libpci parses the whole file for one name, which takes many times the rest of an open. */
 static int look_up_names(struct pci_access *access, struct rig_list *list, const char *unused)
 {
-	(void)unused;
-	for (struct rig_card_info *card = list->cards; card < list->cards + list->card_count;
-	     card++) {
-		char buffer[sizeof(card->product)];
+	char *ids = read_plain_ids(access);
 
-		if (needs_name(card))
-			COPY_TEXT(
-				card->product,
-				pci_lookup_name(access, buffer, sizeof(buffer), NAME_LOOKUP, card->vendor_id, card->device_id) ?:
-					"");
+	(void)unused;
+	for (size_t i = 0; i < list->card_count; i++) {
+		struct rig_card_info *card = &list->cards[i];
+		char buffer[sizeof(card->product)];
+		const char *name;
+
+		if (!needs_name(card))
+			continue;
+		if (ids) {
+			find_name(ids, card);
+			continue;
+		}
+		name = pci_lookup_name(access, buffer, sizeof(buffer), NAME_LOOKUP, card->vendor_id,
+				       card->device_id);
+		COPY_TEXT(card->product, name ?: "");
 	}
+	free(ids);
 	return 0;
 }
 
