@@ -142,12 +142,19 @@ static int run_on_gpus(struct bench *bench, const struct request *request)
 		return bench_check(rig_open(request->selector, NULL, &device)) ?:
 			       run_on_device(bench, request, device);
 	for (unsigned int path = 0; !status && path < rig_path_count(); path++) {
-		if (rig_open(rig_path_name(path), NULL, &device))
+		struct rig_list *list;
+
+		if (rig_list_path(path, &list))
 			continue;
+		rig_list_free(list);
+		if (rig_open(rig_path_name(path), NULL, &device)) {
+			status = bench_skip_path(bench, path, rig_error_message());
+			continue;
+		}
 		has_run = true;
 		status = run_on_device(bench, request, device);
 	}
-	if (has_run)
+	if (status || has_run)
 		return status;
 	if (request->chosen != ALL)
 		return cli_fail("no path opens its first GPU; rig list says why");
@@ -173,18 +180,28 @@ static const char *setting(const char *name)
 	return value && value[0] ? value : NULL;
 }
 
+static int print_results(const struct bench *bench, bool is_json)
+{
+	if (is_json)
+		return cli_print_json(
+			json_pack("{sO sO}", "results", bench->results, "skipped", bench->skipped));
+	print_table(bench);
+	return EXIT_DONE;
+}
+
 static int parse_and_run(struct bench *bench, int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "json", no_argument, NULL, 'j' },
 		{ "device", required_argument, NULL, 'd' },
 		{ "simulated", no_argument, NULL, 's' },
-		{ "trace", required_argument, NULL, 't' },
-		{ "child", required_argument, NULL, 'c' },
+		{ "trace-input", required_argument, NULL, 't' },
+		{ "internal-child", required_argument, NULL, 'c' },
 		{ 0 },
 	};
+	const char *simulated = setting("RIG_BENCH_SIMULATED");
 	struct request request = { .selector = setting("RIG_DEVICE"),
-				   .simulated = setting("RIG_BENCH_SIMULATED") };
+				   .simulated = simulated && strcmp(simulated, "0") };
 	bool is_json = false;
 	char *child = NULL;
 	int option, status;
@@ -207,13 +224,9 @@ static int parse_and_run(struct bench *bench, int argc, char **argv)
 	if (!request.chosen)
 		return EXIT_USAGE;
 	status = run_all(bench, &request);
-	if (status)
+	if (status && !json_array_size(bench->results))
 		return status;
-	if (is_json)
-		return cli_print_json(
-			json_pack("{sO sO}", "results", bench->results, "skipped", bench->skipped));
-	print_table(bench);
-	return EXIT_DONE;
+	return print_results(bench, is_json) ?: status;
 }
 
 static int run(int argc, char **argv)
@@ -234,9 +247,11 @@ static int run(int argc, char **argv)
 const struct command command_bench = {
 	.name = "bench",
 	.summary = "Run the benchmarks, each beside its baseline",
-	.usage = "[--json] [--device SELECTOR] [--simulated] [--trace GFX:FILES]... [BENCHMARK]...",
+	.usage =
+		"[--json] [--device SELECTOR] [--simulated] [--trace-input GFX:FILES]... [BENCHMARK]...",
 	.help = "Without --device, it measures the first GPU of each path. --simulated marks the\n"
-		"results as not a real GPU's.\n\n"
+		"results as not a real GPU's: its sums need not be right, and latency and bandwidth run\n"
+		"only when named.\n\n"
 		"launch        the host's time for a launch, against its bare stores and the vendor's runtime\n"
 		"graph_replay  100 launches as a graph, against one by one\n"
 		"threads       two threads on two queues, against one\n"
@@ -248,6 +263,6 @@ const struct command command_bench = {
 		"bandwidth     copies to and from pinned memory, against the vendor's runtime\n"
 		"list          rig list, against lspci -nn\n"
 		"trace_decode  the rate and memory of decoding AMD thread traces: generated ones, or\n"
-		"              those that each --trace names, as in --trace 'gfx1100:run/*.sqtt'\n",
+		"              those that each --trace-input names, as in 'gfx1100:run/*.sqtt'\n",
 	.run = run,
 };

@@ -78,10 +78,10 @@ bench_gives_each_figure_a_spread_and_a_baseline() {
 
 bench_says_what_is_wrong() {
 	expect_failure 2 "no benchmark is named 'nothing'" "$RIG" bench nothing
-	expect_failure 2 'takes GFX:FILES' "$RIG" bench --trace gfx1100
-	expect_failure 1 'no file matches' "$RIG" bench --trace "gfx1100:$SCRATCH/absent*"
-	expect_failure 1 'empty' "$RIG" bench --trace gfx1100:/dev/null
-	expect_failure 1 'has layout 3' "$RIG" bench --trace "gfx1201:$SCRATCH/gfx11.sqtt"
+	expect_failure 2 'takes GFX:FILES' "$RIG" bench --trace-input gfx1100
+	expect_failure 1 'no file matches' "$RIG" bench --trace-input "gfx1100:$SCRATCH/absent*"
+	expect_failure 1 'empty' "$RIG" bench --trace-input gfx1100:/dev/null
+	expect_failure 1 'has layout 3' "$RIG" bench --trace-input "gfx1201:$SCRATCH/gfx11.sqtt"
 	expect_failure 1 'nothing' "$RIG" bench --device nothing
 }
 
@@ -122,7 +122,7 @@ export_has_a_track_for_each_simd_whose_waves_do_not_overlap() {
 
 bench_reads_captures() {
 	expect_match 'trace_decode_gfx950 +files +[0-9.]+ MB/s' \
-		"$("$RIG" bench --trace "gfx950:$CAPTURES/gfx950/plus/*.sqtt" trace_decode)"
+		"$("$RIG" bench --trace-input "gfx950:$CAPTURES/gfx950/plus/*.sqtt" trace_decode)"
 }
 
 # shellcheck disable=SC2034

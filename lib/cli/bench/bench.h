@@ -80,6 +80,7 @@ int bench_report(struct bench *bench, const struct bench_result *result);
 /* Times a job and then its baseline, and reports both in @result's name. */
 int bench_compare(struct bench *bench, struct bench_result result, const struct bench_job jobs[2]);
 int bench_skip(struct bench *bench, const char *name, const char *reason);
+int bench_skip_path(struct bench *bench, enum rig_path path, const char *reason);
 
 static inline int bench_check(int err)
 {

@@ -170,13 +170,13 @@ static const char *path_of(const struct bench *bench)
 int bench_report(struct bench *bench, const struct bench_result *result)
 {
 	const struct bench_figure *figure = &result->figure, *baseline = &result->baseline_figure;
-	json_t *entry =
-		json_pack("{ss ss ss sf sf sf ss sf sf sf sb ss}", "path", path_of(bench), "name",
-			  result->name, "unit", result->unit, "value", figure->value, "low",
-			  figure->low, "high", figure->high, "baseline", result->baseline,
-			  "baseline_value", baseline->value, "baseline_low", baseline->low,
-			  "baseline_high", baseline->high, "simulated", bench->simulated, "input",
-			  result->input ?: bench->gpu->info->architecture);
+	json_t *entry = json_pack(
+		"{ss ss? ss ss sf sf sf ss sf sf sf sb ss}", "path", path_of(bench), "gpu",
+		bench->gpu ? bench->gpu->info->name : NULL, "name", result->name, "unit",
+		result->unit, "value", figure->value, "low", figure->low, "high", figure->high,
+		"baseline", result->baseline, "baseline_value", baseline->value, "baseline_low",
+		baseline->low, "baseline_high", baseline->high, "simulated", bench->simulated,
+		"input", result->input ?: bench->gpu->info->architecture);
 
 	if (json_array_append_new(bench->results, entry))
 		return cli_fail("cannot record the result of %s", result->name);
@@ -195,14 +195,23 @@ int bench_compare(struct bench *bench, struct bench_result result, const struct 
 	return bench_report(bench, &result);
 }
 
-int bench_skip(struct bench *bench, const char *name, const char *reason)
+static int skip(struct bench *bench, const char *path, const char *name, const char *reason)
 {
 	/* Another program's words need not be UTF-8. */
 	json_t *text = json_string(reason) ?: json_string("its message is not text");
-	json_t *entry =
-		json_pack("{ss ss so}", "path", path_of(bench), "name", name, "reason", text);
+	json_t *entry = json_pack("{ss ss so}", "path", path, "name", name, "reason", text);
 
 	if (json_array_append_new(bench->skipped, entry))
 		return cli_fail("cannot record that %s was skipped", name);
 	return EXIT_DONE;
+}
+
+int bench_skip(struct bench *bench, const char *name, const char *reason)
+{
+	return skip(bench, path_of(bench), name, reason);
+}
+
+int bench_skip_path(struct bench *bench, enum rig_path path, const char *reason)
+{
+	return skip(bench, rig_path_name(path), "gpu", reason);
 }

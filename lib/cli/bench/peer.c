@@ -160,7 +160,7 @@ int bench_child(char *job, const char *selector)
 	bool copies;
 
 	if (!job || !selector)
-		return cli_usage_error("--child is for rig's own use");
+		return cli_usage_error("--internal-child is for rig's own use");
 	alarm(CHILD_SECONDS);
 	copies = !strcmp(measure, "upload") || !strcmp(measure, "download");
 	if (!strcmp(runtime, "rig"))

@@ -20,7 +20,7 @@ void bench_plan_child(struct bench_process *process, const struct bench_gpu *gpu
 		      const char *runtime, const char *measure)
 {
 	*process = (struct bench_process){
-		.argv = { SELF, "bench", "--child", process->job, "--device",
+		.argv = { SELF, "bench", "--internal-child", process->job, "--device",
 			  strcmp(runtime, "rig") ? gpu->info->bus : gpu->info->name },
 	};
 	snprintf(process->job, sizeof(process->job), "%s,%s,%s", runtime, measure,

@@ -79,6 +79,7 @@ static int make_nodes(void *context)
 	return status;
 }
 
+/* Fewer nodes would fit in a heap's warm block, while ten times as many get fresh pages. */
 static const struct kind {
 	const char *name;
 	int (*make)(void *crowd); /* and frees */
@@ -86,7 +87,7 @@ static const struct kind {
 } kinds[] = {
 	{ "buffers", make_buffers, 1000 },
 	{ "kernels", make_kernels, 10 },
-	{ "graph_nodes", make_nodes, 500 },
+	{ "graph_nodes", make_nodes, 5000 },
 };
 
 static int weigh_each(const struct kind *kind, struct crowd *crowd, struct bench_figure *figure)

@@ -25,10 +25,11 @@ struct pair {
 	int status; /* of the second's latest burst */
 };
 
+/* Each thread has a core. A yield would hand that to some other for a whole time slice. */
 static void await_stage(struct pair *pair, enum stage stage)
 {
 	while (pair->stage != stage)
-		sched_yield();
+		;
 }
 
 static void *run_second(void *context)

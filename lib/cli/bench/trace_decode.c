@@ -213,7 +213,8 @@ static int measure_files(struct bench *bench, char *argument)
 	int status;
 
 	if (!argument)
-		return cli_usage_error("--trace takes GFX:FILES, and not '%s'", load.target_name);
+		return cli_usage_error("--trace-input takes GFX:FILES, and not '%s'",
+				       load.target_name);
 	if (rig_amd_target_parse(load.target_name, &load.target))
 		return cli_usage_error("%s", rig_error_message());
 	status = glob(argument, 0, NULL, &found) ? cli_fail("no file matches %s", argument) :

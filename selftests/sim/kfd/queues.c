@@ -117,6 +117,21 @@ static int choose_engines(const struct kfd_device *device, const create_args *ar
 		       -ENOMEM;
 }
 
+/*
+ * The driver takes the first that is free. Real ones are not cached, so for a program that is being
+ * timed the first few here share no cache line.
+ */
+static uint32_t find_doorbell(const struct kfd_device *device, uint32_t first)
+{
+	if (preload_number("RIG_SIM_RETIRE_ONLY"))
+		for (uint32_t at = first; at < first + 128; at += 16)
+			if (!device->doorbell_used[at])
+				return at;
+	while (device->doorbell_used[first])
+		first++;
+	return first;
+}
+
 static void start_queue(struct kfd_queue *queue)
 {
 	struct kfd_device *device = queue->device;
@@ -140,9 +155,7 @@ static void start_queue(struct kfd_queue *queue)
 		.saves_waves = true,
 	};
 
-	queue->doorbell = is_compute(args) ? 0 : FIRST_SDMA_DOORBELL;
-	while (device->doorbell_used[queue->doorbell])
-		queue->doorbell++;
+	queue->doorbell = find_doorbell(device, is_compute(args) ? 0 : FIRST_SDMA_DOORBELL);
 	device->doorbell_used[queue->doorbell] = true;
 	((uint64_t *)device->doorbells->data)[queue->doorbell] = UINT64_MAX;
 	device->queue_count++;

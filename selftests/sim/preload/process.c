@@ -192,6 +192,9 @@ static void *run_thread(void *data)
 
 	free(data);
 	inside++;
+	/* A program that is being timed keeps its core when this thread wakes. */
+	if (preload_number("RIG_SIM_RETIRE_ONLY"))
+		pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){ 0 });
 	return thread.run(thread.argument);
 }
 
