@@ -3,12 +3,14 @@
  * The bytes that an AMD GPU shares with its driver and with compiled code, as values: code
  * objects, thread traces, counters, and the record that an open device declares.
  *
- * Only the calls that take a queue or a profile act on a GPU, and nothing else keeps state. A
- * parsed object has its own copy of the bytes and never changes, so any number of threads may read
- * it; its strings last until it is freed.
+ * Only the calls that take a device, a queue or a profile act on a GPU. A parsed object has its own
+ * copy of the bytes and never changes, so any number of threads may read it; its strings last until
+ * it is freed.
  * Calls return 0 or a negative errno, and leave the cause in rig_error_message(): -EINVAL for
  * misuse, -ENOEXEC for malformed bytes or the wrong GPU, -EOPNOTSUPP for what is valid but that rig
- * cannot handle, and -ENOMEM. Set a struct's size field to its sizeof before passing it.
+ * cannot handle, and -ENOMEM.
+ * Set a struct's size field to its sizeof before passing it. A call that fills the struct lowers
+ * that to what this version of the library knows, and zeroes the rest.
  */
 #ifndef RIG_AMD_ABI_H
 #define RIG_AMD_ABI_H
@@ -369,7 +371,7 @@ struct rig_amd_instruction {
 	uint32_t slot;
 };
 
-/* The GPU's clock, at a time in shader cycles. */
+/* The GPU's clock, at a time in shader cycles. It never grows. */
 struct rig_amd_marker {
 	uint64_t cycles, clock;
 };
@@ -564,17 +566,6 @@ struct rig_amd_capability {
 	size_t wgp_mask_count;
 	uint32_t queue_format; /* enum rig_amd_queue_format */
 	uint32_t reserved;
-	/*
-	 * Grows the scratch of the device's own AQL queue to at least @lane_bytes, and frees the
-	 * old buffer once no work can use it. NULL for PM4.
-	 */
-	int (*grow_scratch)(const struct rig_amd_capability *capability, uint32_t lane_bytes);
-	/*
-	 * The buffers are made on the first call, and then stay. That takes the GPU's stable power
-	 * state, and so gives -EBUSY while another process holds it.
-	 */
-	int (*get_trace_buffers)(const struct rig_amd_capability *capability,
-				 struct rig_amd_trace_buffers *buffers);
 };
 
 /**
@@ -599,10 +590,27 @@ int rig_amd_trace_slot_data(const struct rig_amd_capability *capability,
 			    const struct rig_amd_trace_buffers *buffers, uint32_t slot,
 			    uint32_t engine, const void **data, uint64_t *bytes);
 
-/* ---- On an open device: these take a queue of the AMD or the AMD-PCI path ---- */
+/* ---- On an open device of the AMD or the AMD-PCI path, else -EOPNOTSUPP ---- */
 
+struct rig_device;
 struct rig_point;
 struct rig_queue;
+
+/**
+ * rig_amd_grow_scratch() - Give an AQL queue scratch for at least @lane_bytes in each lane.
+ *
+ * The old buffer is freed once no work can use it. A launch does this by itself.
+ *
+ * Return: 0; -ERANGE as rig_amd_scratch_bytes(); -EOPNOTSUPP for a PM4 queue.
+ */
+int rig_amd_grow_scratch(struct rig_queue *queue, uint32_t lane_bytes);
+
+/**
+ * rig_amd_get_trace_buffers() - A device's trace buffers, which the first call makes.
+ *
+ * Return: 0; -EBUSY while another process holds the GPU's stable power state, which this takes.
+ */
+int rig_amd_get_trace_buffers(struct rig_device *device, struct rig_amd_trace_buffers *buffers);
 
 #define RIG_AMD_SUBMIT_MAX_WORDS 32768
 
@@ -632,7 +640,7 @@ struct rig_amd_profile;
 
 /**
  * rig_amd_profile_begin() - Record what the GPU does from this point of a queue on.
- * @profilep: Set on success only. Pass it to rig_amd_profile_free() before freeing the queue.
+ * @profilep: Pass it to rig_amd_profile_free(), or leave it to the queue's end.
  *
  * The hardware records all queues and processes. The GPU stays in its stable power state, which is
  * slower, until the device is closed.

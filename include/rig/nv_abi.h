@@ -6,7 +6,9 @@
  * never changes, so any number of threads may read it; its strings last until it is freed.
  * Calls return 0 or a negative errno, and leave the cause in rig_error_message(): -EINVAL for
  * misuse, -ENOEXEC for malformed bytes or the wrong GPU, -EOPNOTSUPP for a valid file that rig
- * cannot handle, and -ENOMEM. Set a struct's size field to its sizeof before having it filled.
+ * cannot handle, and -ENOMEM.
+ * Set a struct's size field to its sizeof before passing it. A call that fills the struct lowers
+ * that to what this version of the library knows, and zeroes the rest.
  *
  * A chip is named by its "sm": ten times the major compute capability plus the minor.
  */

@@ -46,7 +46,8 @@ const char *rig_error_message(void);
 
 /* ---- Paths, GPUs and cards ---- */
 
-/* The ways to reach a GPU, in the order in which rig_open() tries them. */
+/* The ways to reach a GPU. rig_open() tries these in this order, and a later one may go anywhere.
+ */
 enum rig_path {
 	RIG_PATH_METAL,
 	RIG_PATH_CUDA,
@@ -79,7 +80,7 @@ struct rig_gpu_info {
 	char architecture[32];	 /* as its compiler names it: "sm_89", "gfx1100" */
 	char bus[24];		 /* "0000:01:00.0" */
 	char uuid[48];		 /* as the vendor's tools spell it */
-	char driver_version[32]; /* of the vendor software that the path stands on */
+	char driver_version[64]; /* of the vendor software that the path stands on */
 	uint64_t memory_bytes;
 	uint32_t compute_units; /* NVIDIA's SMs, AMD's CUs */
 	enum rig_card_type type;
@@ -100,35 +101,33 @@ struct rig_card_info {
 	size_t size;
 	uint32_t index; /* in bus order */
 	enum rig_card_type type;
-	uint16_t vendor_id;
-	uint16_t device_id;
-	int32_t numa_node; /* -1 if unknown */
-	char vendor[32];   /* "NVIDIA", "AMD", "Apple" */
+	char vendor[32]; /* "NVIDIA", "AMD", "Apple" */
 	char product[256];
 	char architecture[32];
 	char bus[24];
 	char uuid[48];
-	char driver[64]; /* the kernel driver that holds it */
+	char driver[64];	 /* the kernel driver that holds it */
+	char driver_version[64]; /* the module's own, or else the kernel's release */
 	uint64_t memory_bytes;
+	uint16_t vendor_id;
+	uint16_t device_id;
+	uint16_t subsystem_vendor_id;
+	uint16_t subsystem_device_id;
+	uint32_t class_code; /* base class, subclass and programming interface */
+	int32_t revision;    /* -1 if unknown */
+	int32_t numa_node;   /* -1 if unknown */
+	uint32_t reserved;
+	/* Of the slot, now and at best. Both are unknown for a sleeping card. */
+	struct rig_link link, max_link;
 	size_t gpu_count;
 	/* How the paths see it, in path order. A partitioned card is several GPUs of one path. */
 	const struct rig_gpu_info *const *gpus;
-	char driver_version[64]; /* the module's own, or else the release of the kernel that has it
-				  */
-	uint32_t class_code;	 /* base class, subclass and programming interface */
-	uint16_t subsystem_vendor_id;
-	uint16_t subsystem_device_id;
-	int32_t revision; /* -1 if unknown */
-	/* Of the slot, now and at best. Both are unknown for a sleeping card. */
-	struct rig_link link, max_link;
-	uint32_t reserved;
 };
 
 struct rig_list_options {
 	size_t size;
 	uint64_t skip_paths; /* bit N set: do not list, or load, path N */
-	const char *sysroot; /* list the machine recorded there, as by rig_capture(), and not this
-				one */
+	const char *sysroot; /* NULL, or a machine as rig_capture() recorded it */
 };
 
 /**
@@ -199,7 +198,7 @@ enum rig_wait {
 	RIG_WAIT_SLEEP,
 };
 
-/* CUDA: make a context of its own, instead of sharing the primary one with the CUDA runtime. */
+/* On CUDA, make a context instead of sharing the primary one. Other paths have none to share. */
 #define RIG_OPEN_PRIVATE (1u << 0)
 
 struct rig_open_options {
@@ -216,15 +215,15 @@ struct rig_open_options {
 };
 
 /* What a device can do beyond what every path does. */
-#define RIG_FEATURE_MAPPED_MEMORY  (1u << 0) /* RIG_MEMORY_MAPPED */
-#define RIG_FEATURE_MANAGED_MEMORY (1u << 1) /* RIG_MEMORY_MANAGED */
-#define RIG_FEATURE_MIGRATION	   (1u << 2) /* rig_prefetch(), rig_buffer_advise() */
-#define RIG_FEATURE_REGISTER	   (1u << 3) /* rig_buffer_register() */
-#define RIG_FEATURE_TEXTURES	   (1u << 4) /* rig_texture_create() */
-#define RIG_FEATURE_IMPORT	   (1u << 5) /* rig_buffer_import() */
-#define RIG_FEATURE_QUEUE_MASK	   (1u << 6) /* rig_queue_options.units */
-#define RIG_FEATURE_LAUNCH_MASK	   (1u << 7) /* rig_launch.units */
-#define RIG_FEATURE_TIME_SLICE	   (1u << 8) /* rig_queue_options.time_slice_ns */
+#define RIG_FEATURE_MAPPED_MEMORY  (1ull << 0) /* RIG_MEMORY_MAPPED */
+#define RIG_FEATURE_MANAGED_MEMORY (1ull << 1) /* RIG_MEMORY_MANAGED */
+#define RIG_FEATURE_MIGRATION	   (1ull << 2) /* rig_prefetch(), rig_buffer_advise() */
+#define RIG_FEATURE_REGISTER	   (1ull << 3) /* rig_buffer_register() */
+#define RIG_FEATURE_TEXTURES	   (1ull << 4) /* rig_texture_create() */
+#define RIG_FEATURE_IMPORT	   (1ull << 5) /* rig_buffer_import() */
+#define RIG_FEATURE_QUEUE_MASK	   (1ull << 6) /* rig_queue_options.units */
+#define RIG_FEATURE_LAUNCH_MASK	   (1ull << 7) /* rig_launch.units */
+#define RIG_FEATURE_TIME_SLICE	   (1ull << 8) /* rig_queue_options.time_slice_ns */
 
 struct rig_device_info {
 	size_t size;
@@ -233,7 +232,7 @@ struct rig_device_info {
 	uint32_t warp_threads; /* threads that run in step */
 	uint32_t max_block_threads;
 	uint32_t max_block[3];
-	uint32_t max_grid[3];
+	uint32_t max_grid[3];	    /* in blocks; AMD also limits an axis to 2^32 - 1 threads */
 	uint32_t max_shared_bytes;  /* of one block, static and dynamic together */
 	uint32_t max_unit_threads;  /* resident on one compute unit */
 	uint32_t texture_alignment; /* of a texture's address, in bytes */
@@ -360,8 +359,9 @@ int rig_buffer_import(struct rig_device *device, uint64_t address, size_t bytes,
 		      struct rig_buffer **buffer);
 
 /**
- * rig_buffer_free() - Wait for all work that could use a buffer, then free it.
+ * rig_buffer_free() - Free a buffer, once no work that was submitted can use it.
  *
+ * It may wait for all of the device's queues and its peers', as rig_device_finish() does.
  * Takes NULL, and ignores a program's globals.
  */
 void rig_buffer_free(struct rig_buffer *buffer);
@@ -374,21 +374,19 @@ uint64_t rig_buffer_address(const struct rig_buffer *buffer);
 /** rig_buffer_host() - Where the host finds a buffer, or NULL if it cannot. */
 void *rig_buffer_host(const struct rig_buffer *buffer);
 
-enum rig_place {
-	RIG_PLACE_DEVICE,
-	RIG_PLACE_HOST,
-};
-
 enum rig_advice {
-	RIG_ADVICE_NONE,	/* withdraws all advice about the place */
+	RIG_ADVICE_NONE,	/* withdraws the next two, and the last for the place */
 	RIG_ADVICE_READ_MOSTLY, /* each side that reads may keep a copy; the place is ignored */
 	RIG_ADVICE_PREFER,	/* keep the pages at the place */
 	RIG_ADVICE_ACCESSED_BY, /* keep the pages mapped for the place, wherever they are */
 };
 
-/** rig_buffer_advise() - Say how a range of a managed buffer will be used. */
+/**
+ * rig_buffer_advise() - Say how a range of a managed buffer will be used.
+ * @place: A device of the buffer's path, or NULL for the host.
+ */
 int rig_buffer_advise(struct rig_buffer *buffer, size_t offset, size_t bytes,
-		      enum rig_advice advice, enum rig_place place);
+		      enum rig_advice advice, struct rig_device *place);
 
 /* ---- Textures ---- */
 
@@ -444,8 +442,9 @@ void rig_texture_free(struct rig_texture *texture);
 /* ---- Programs and kernels ---- */
 
 /**
- * rig_program_load() - Load a code object: on NVIDIA a cubin, a fatbin or PTX text.
- * @code:    Not needed after the call. At most 1 GiB.
+ * rig_program_load() - Load a code object.
+ * @code:    On NVIDIA a cubin, a fatbin or PTX text; on AMD a code object or a bundle; on Metal a
+ *           .metallib or source. Not needed after the call. Over 1 GiB is -EFBIG.
  * @program: Pass it to rig_program_free(), or leave it to rig_close().
  *
  * Return: 0; -ENOEXEC if it is malformed, is for another GPU, or does not compile, in which case
@@ -529,8 +528,8 @@ enum rig_priority {
 
 struct rig_queue_options {
 	size_t size;
-	enum rig_priority priority;
-	uint32_t flags; /* none yet */
+	enum rig_priority priority; /* a hint, which NV and Metal do not take */
+	uint32_t flags;		    /* none yet */
 	struct rig_unit_mask units;
 	uint64_t time_slice_ns; /* before the GPU turns to other work; 0 for the driver's own */
 };
@@ -558,7 +557,7 @@ int rig_queue_finish(struct rig_queue *queue);
 /**
  * rig_queue_wait() - Hold a queue's later work until a point of any queue is reached.
  *
- * The GPU does the waiting. Only between devices of different paths does this call itself wait.
+ * The GPU does the waiting, except between devices of different paths, where this call does.
  */
 int rig_queue_wait(struct rig_queue *queue, struct rig_point point);
 
@@ -591,8 +590,10 @@ int rig_point_timestamp(struct rig_point point, uint64_t *ns);
 
 /*
  * A call that takes @done submits work and returns, waiting only if the queue is full. @done gets
- * the point after that work. Pass NULL when you do not need it, which is cheaper. A range that ends
- * past its buffer gives -ERANGE, and a buffer that the queue's device cannot reach gives -EXDEV.
+ * the point after that work. Pass NULL when you do not need it, which is cheaper. Work may not
+ * start until a point after it is asked for, as rig_queue_mark() and rig_queue_finish() also do.
+ * A range that ends past its buffer gives -ERANGE, and a buffer that the queue's device cannot
+ * reach gives -EXDEV.
  */
 
 enum rig_arg_kind {
@@ -668,13 +669,15 @@ int rig_copy(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,
 int rig_fill(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset, size_t bytes,
 	     const void *pattern, size_t pattern_bytes, struct rig_point *done);
 
-/** rig_prefetch() - Move a range of a managed buffer to the queue's device or to the host. */
+/** rig_prefetch() - Move a range of a managed buffer to a device, or with NULL to the host. */
 int rig_prefetch(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset, size_t bytes,
-		 enum rig_place place, struct rig_point *done);
+		 struct rig_device *place, struct rig_point *done);
 
 /**
  * rig_write() - Copy from ordinary memory into a buffer, in the queue's order.
  * @data: May be reused as soon as the call returns, though the copy may finish later.
+ *
+ * It waits for the queue's earlier work if the buffer is pinned, or if several MiB are outstanding.
  */
 int rig_write(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset, const void *data,
 	      size_t bytes);
@@ -700,7 +703,7 @@ void rig_graph_free(struct rig_graph *graph);
  *
  * Nodes are numbered from 0, and run in that order. Arguments' values are copied.
  *
- * Return: 0; -EBUSY once the graph has been replayed; -E2BIG past 2^20 nodes.
+ * Return: 0; -EBUSY once the graph has been replayed; -ENOSPC past 2^20 nodes.
  */
 int rig_graph_add_launch(struct rig_graph *graph, struct rig_kernel *kernel,
 			 const struct rig_launch *launch);

@@ -179,19 +179,20 @@ int buffer_check_range(const struct rig_buffer *buffer, size_t offset, size_t by
 }
 
 int buffer_check_migration(struct rig_device *device, const struct rig_buffer *buffer,
-			   size_t offset, size_t bytes, enum rig_place place)
+			   size_t offset, size_t bytes, struct rig_device *place)
 {
 	if (buffer->memory != RIG_MEMORY_MANAGED)
 		return error_set(-EINVAL, "only managed memory migrates, and this buffer is %s",
 				 memories[buffer->memory].name);
-	if ((unsigned int)place > RIG_PLACE_HOST)
-		return error_set(-EINVAL, "unknown place, %u", place);
+	if (place && place->ops != device->ops)
+		return error_set(-EXDEV, "the memory of %s cannot migrate to %s",
+				 device->gpu.info.name, place->gpu.info.name);
 	return buffer_check_range(buffer, offset, bytes, "the range") ?:
 		       device_require(device, RIG_FEATURE_MIGRATION, "advice and prefetches");
 }
 
 int rig_buffer_advise(struct rig_buffer *buffer, size_t offset, size_t bytes,
-		      enum rig_advice advice, enum rig_place place)
+		      enum rig_advice advice, struct rig_device *place)
 {
 	struct rig_device *device;
 	int err;

@@ -30,7 +30,7 @@ int buffer_check_range(const struct rig_buffer *buffer, size_t offset, size_t by
 
 /* The checks that advice and prefetches share. */
 int buffer_check_migration(struct rig_device *device, const struct rig_buffer *buffer,
-			   size_t offset, size_t bytes, enum rig_place place);
+			   size_t offset, size_t bytes, struct rig_device *place);
 
 /* 0 if rig_copy() takes these. */
 int buffer_check_copy(struct rig_queue *queue, const struct rig_buffer *to, size_t to_offset,

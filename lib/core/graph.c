@@ -83,7 +83,7 @@ static int make_room(struct rig_graph *graph)
 	if (graph->is_built)
 		return error_set(-EBUSY, "the graph has been replayed, and takes no more nodes");
 	if (graph->node_count == GRAPH_NODES_MAX)
-		return error_set(-E2BIG, "a graph has at most %u nodes", GRAPH_NODES_MAX);
+		return error_set(-ENOSPC, "a graph has at most %u nodes", GRAPH_NODES_MAX);
 	if (graph->node_count < graph->room)
 		return 0;
 	nodes = (struct graph_node **)realloc((void *)graph->nodes, room * sizeof(*nodes));

@@ -117,9 +117,9 @@ struct device_ops {
 
 	/* RIG_FEATURE_MIGRATION. A prefetch submits. */
 	int (*advise)(struct rig_buffer *buffer, size_t offset, size_t bytes,
-		      enum rig_advice advice, enum rig_place place);
+		      enum rig_advice advice, struct rig_device *place);
 	int (*prefetch)(struct rig_queue *queue, uint64_t address, size_t bytes,
-			enum rig_place place);
+			struct rig_device *place);
 
 	/* RIG_FEATURE_TEXTURES */
 	int (*texture_create)(struct rig_texture *texture, uint64_t address, size_t bytes,

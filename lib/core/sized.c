@@ -11,7 +11,7 @@
 static int caller_size(const void *theirs, const char *what, size_t *size)
 {
 	memcpy(size, theirs, sizeof(*size));
-	if (*size <= sizeof(*size) || *size > SIZED_MAX)
+	if (*size <= sizeof(*size) || *size > SIZED_MAX || *size % sizeof(*size))
 		return error_set(-EINVAL,
 				 "struct %s has size %zu; set its size field to its sizeof", what,
 				 *size);
@@ -49,7 +49,8 @@ int sized_write(void *theirs, const void *ours, size_t our_size, const char *wha
 	if (err)
 		return err;
 	memset(theirs, 0, size);
-	memcpy(theirs, ours, MIN(size, our_size));
+	size = MIN(size, our_size);
+	memcpy(theirs, ours, size);
 	memcpy(theirs, &size, sizeof(size));
 	return 0;
 }

@@ -177,7 +177,7 @@ static int read_names(const char *path, struct names *found)
 		if (entry->d_name[0] == '.')
 			continue;
 		if (found->count == SYSFS_ENTRIES_MAX) {
-			err = error_set(-E2BIG, "%s has more than %d entries", path,
+			err = error_set(-ENOSPC, "%s has more than %d entries", path,
 					SYSFS_ENTRIES_MAX);
 			break;
 		}

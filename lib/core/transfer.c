@@ -111,7 +111,7 @@ int rig_fill(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset, 
 }
 
 int rig_prefetch(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset, size_t bytes,
-		 enum rig_place place, struct rig_point *done)
+		 struct rig_device *place, struct rig_point *done)
 {
 	int err;
 

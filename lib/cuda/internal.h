@@ -113,8 +113,9 @@ int cuda_property(struct rig_device *device, size_t index, int64_t *value);
 int cuda_buffer_create(struct rig_buffer *buffer);
 void cuda_buffer_free(struct rig_buffer *buffer);
 int cuda_advise(struct rig_buffer *buffer, size_t offset, size_t bytes, enum rig_advice advice,
-		enum rig_place place);
-int cuda_prefetch(struct rig_queue *queue, uint64_t address, size_t bytes, enum rig_place place);
+		struct rig_device *place);
+int cuda_prefetch(struct rig_queue *queue, uint64_t address, size_t bytes,
+		  struct rig_device *place);
 /* Registered memory can have another address on each device, but copies know it by the host's. */
 cu_address cuda_copy_address(const struct rig_buffer *buffer, size_t offset);
 int cuda_copy(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,

@@ -115,13 +115,13 @@ void cuda_buffer_free(struct rig_buffer *buffer)
 	cuda_leave(caller);
 }
 
-static cu_device location(const struct rig_device *device, enum rig_place place)
+static cu_device location(const struct rig_device *place)
 {
-	return place == RIG_PLACE_HOST ? CU_DEVICE_CPU : cuda_device_of(device)->handle;
+	return place ? cuda_device_of(place)->handle : CU_DEVICE_CPU;
 }
 
 int cuda_advise(struct rig_buffer *buffer, size_t offset, size_t bytes, enum rig_advice advice,
-		enum rig_place place)
+		struct rig_device *place)
 {
 	/* Each row ends with 0. */
 	static const unsigned int steps[][4] = {
@@ -137,14 +137,14 @@ int cuda_advise(struct rig_buffer *buffer, size_t offset, size_t bytes, enum rig
 
 	for (const unsigned int *step = steps[advice]; *step && !err; step++)
 		err = IN_CONTEXT(device, CU(cuMemAdvise, buffer->address + offset, bytes, *step,
-					    location(device, place)));
+					    location(place)));
 	return err;
 }
 
-int cuda_prefetch(struct rig_queue *queue, uint64_t address, size_t bytes, enum rig_place place)
+int cuda_prefetch(struct rig_queue *queue, uint64_t address, size_t bytes, struct rig_device *place)
 {
-	return IN_CONTEXT(queue->device, CU(cuMemPrefetchAsync, address, bytes,
-					    location(queue->device, place), cuda_stream_of(queue)));
+	return IN_CONTEXT(queue->device, CU(cuMemPrefetchAsync, address, bytes, location(place),
+					    cuda_stream_of(queue)));
 }
 
 cu_address cuda_copy_address(const struct rig_buffer *buffer, size_t offset)

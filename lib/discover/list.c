@@ -16,7 +16,7 @@ static void *grow(void *array, size_t count, size_t element_bytes, int *err)
 	void *grown = NULL;
 
 	if (count == LIST_ENTRIES_MAX)
-		*err = error_set(-E2BIG, "there are more than %d GPUs", LIST_ENTRIES_MAX);
+		*err = error_set(-ENOSPC, "there are more than %d GPUs", LIST_ENTRIES_MAX);
 	else
 		grown = realloc(array, (count + 1) * element_bytes);
 	if (!grown && count < LIST_ENTRIES_MAX)

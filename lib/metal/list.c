@@ -65,7 +65,7 @@ static int add_devices(struct rig_list *list)
 		err = error_set(-ENXIO,
 				"Metal finds no GPU; a sandbox or a virtual machine may hide it");
 	else if (count > DEVICES_MAX)
-		err = error_set(-E2BIG, "Metal has more than %d devices", DEVICES_MAX);
+		err = error_set(-ENOSPC, "Metal has more than %d devices", DEVICES_MAX);
 	for (size_t i = 0; i < count && !err; i++)
 		devices[i] = ns_array_at(all, i);
 	if (!err)

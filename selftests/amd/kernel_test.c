@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* What ordinary HIP and OpenCL kernels need of a launch, and what a profile sees of one. */
 #include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "amd/bench.h"
 
@@ -189,7 +191,6 @@ TEST_F(bench, the_capability_describes_the_device)
 		units += __builtin_popcount(capability->wgp_masks[i]);
 	EXPECT_EQ(gpu->cus_per_die, units * (gpu->gc.major >= 10 ? 2 : 1));
 	EXPECT_EQ(gpu->dies > 1 ? RIG_AMD_QUEUE_AQL : RIG_AMD_QUEUE_PM4, capability->queue_format);
-	ASSERT_EQ(gpu->dies > 1, !!capability->grow_scratch);
 	if (gpu->dies > 1) {
 		const uint32_t step = 7;
 		size_t before;
@@ -197,13 +198,15 @@ TEST_F(bench, the_capability_describes_the_device)
 		/* The firmware goes on using the first buffer for a kernel that fits it. */
 		ASSERT_OK(LAUNCH(b, "small_scratch", BUFFER(b->words), VALUE(step)));
 		before = sim_live_objects();
-		ASSERT_OK(capability->grow_scratch(capability, 1024));
+		ASSERT_OK(rig_amd_grow_scratch(b->queue, 1024));
 		EXPECT_LT(before, sim_live_objects());
 		EXPECT_EQ(2, add_and_read(b, 1));
 		EXPECT_EQ(3, add_and_read(b, 1));
 		ASSERT_OK(LAUNCH(b, "small_scratch", BUFFER(b->words), VALUE(step)));
 		EXPECT_EQ(4, last_word(b));
-		EXPECT_REFUSED(capability->grow_scratch(capability, 1 << 20), -ERANGE, "scratch");
+		EXPECT_REFUSED(rig_amd_grow_scratch(b->queue, 1 << 20), -ERANGE, "scratch");
+	} else {
+		EXPECT_REFUSED(rig_amd_grow_scratch(b->queue, 1024), -EOPNOTSUPP, "PM4");
 	}
 }
 
@@ -288,7 +291,7 @@ TEST_F(bench, a_caller_traces_with_the_capabilitys_buffers_and_its_own_packets)
 	const void *data;
 	size_t count;
 
-	ASSERT_OK(capability->get_trace_buffers(capability, &buffers));
+	ASSERT_OK(rig_amd_get_trace_buffers(b->device, &buffers));
 	ASSERT_OK(rig_amd_trace_slot_setup(capability, &buffers, 1, &setup));
 	ASSERT_OK(rig_amd_trace_start(&setup, words, ARRAY_SIZE(words), &count));
 	ASSERT_OK(rig_amd_submit(b->queue, words, count, NULL) ?: launch_waves(b, 9));
@@ -300,6 +303,44 @@ TEST_F(bench, a_caller_traces_with_the_capabilitys_buffers_and_its_own_packets)
 	EXPECT_EQ(9, traced);
 	EXPECT_REFUSED(rig_amd_submit(b->queue, words, ARRAY_SIZE(words) + 1, NULL), -EINVAL,
 		       "words");
+}
+
+static int begin_trace(struct rig_queue *queue, struct rig_amd_profile **profile)
+{
+	const struct rig_amd_profile_options options = { .size = sizeof(options),
+							 .window_bytes = 1 << 16,
+							 .flags = RIG_AMD_PROFILE_TRACE };
+
+	return rig_amd_profile_begin(queue, &options, profile);
+}
+
+/* The second is left to the close, and the fixture looks for leaks. */
+TEST_F(bench, a_profile_ends_with_its_queue)
+{
+	struct rig_amd_profile *profile;
+	struct rig_queue *queue;
+
+	ASSERT_OK(rig_queue_create(self->b.device, NULL, &queue) ?: begin_trace(queue, &profile));
+	rig_queue_free(queue);
+	ASSERT_OK(begin_trace(self->b.queue, &profile));
+}
+
+TEST_F(bench, freeing_a_profile_in_a_forked_child_does_nothing)
+{
+	struct rig_amd_profile *profile;
+	int status;
+
+	ASSERT_OK(begin_trace(self->b.queue, &profile));
+	if (!fork()) {
+		uint64_t calls = sim_count_calls("any");
+		int err = rig_amd_profile_end(profile);
+
+		rig_amd_profile_free(profile);
+		_exit(err != -ENODEV || sim_count_calls("any") != calls);
+	}
+	ASSERT_LT(0, wait(&status));
+	EXPECT_EQ(0, status);
+	ASSERT_OK(rig_amd_profile_end(profile));
 }
 
 TEST_HARNESS_MAIN

@@ -242,6 +242,56 @@ TEST_F(bench, the_l2_is_invalidated_only_after_stores_that_pass_it)
 #undef STALE
 }
 
+static int sleeps;
+
+static void count_sleep(struct rig_queue *queue, uint64_t value, uint64_t ns)
+{
+	sleeps++;
+	amd_sleep(queue, value, ns);
+}
+
+TEST_F(bench, only_a_sleeping_wait_sleeps)
+{
+	struct rig_device *device = self->b.device;
+	const struct device_ops *ops = device->ops;
+	struct device_ops counting = *ops;
+	struct rig_point point;
+
+	counting.sleep = count_sleep;
+	ASSERT_OK(close_gate(&self->b) ?: rig_queue_mark(self->b.queue, &point));
+	device->ops = &counting;
+	for (device->wait = RIG_WAIT_SPIN; device->wait <= RIG_WAIT_SLEEP; device->wait++) {
+		EXPECT_EQ(-ETIMEDOUT, rig_point_wait_for(point, 5 * MS));
+		EXPECT_EQ(device->wait == RIG_WAIT_SLEEP, sleeps > 0);
+	}
+	device->wait = RIG_WAIT_AUTO;
+	device->ops = ops;
+}
+
+/* Its commands outgrow the copy ring, so it must ring the doorbells before its end. */
+TEST_F(bench, a_long_graph_replays)
+{
+	const uint32_t addend = 1, rounds = 3000;
+	const struct rig_arg args[] = { BUFFER(self->b.words), VALUE(addend) };
+	struct rig_launch launch = SHAPE(1, WORDS);
+	struct bench *b = &self->b;
+	struct rig_kernel *kernel;
+	struct rig_buffer *other;
+	struct rig_graph *graph;
+
+	launch.size = sizeof(launch);
+	launch.args = args;
+	launch.arg_count = ARRAY_SIZE(args);
+	ASSERT_OK(rig_buffer_alloc(b->device, RIG_MEMORY_DEVICE, BYTES, &other));
+	ASSERT_OK(rig_program_kernel(b->program, "add", &kernel));
+	ASSERT_OK(rig_graph_create(b->queue, &graph));
+	for (uint32_t i = 0; i < rounds; i++)
+		ASSERT_OK(rig_graph_add_launch(graph, kernel, &launch) ?:
+				  rig_graph_add_copy(graph, other, 0, b->words, 0, BYTES));
+	ASSERT_OK(rig_graph_replay(graph, NULL, 0, NULL));
+	EXPECT_EQ(rounds, last_of(b->queue, other));
+}
+
 /* The test plays the firmware, which the simulator gives no cause to stop. */
 TEST_F(bench, a_stopped_aql_queue_goes_on_or_names_its_cause)
 {

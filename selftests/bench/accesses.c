@@ -43,7 +43,9 @@ int main(int argc, char **argv)
 	struct rig_program *program;
 	struct rig_device *device;
 	struct rig_kernel *kernel;
+	struct rig_buffer *buffer;
 	struct rig_queue *queue;
+	struct rig_graph *graph;
 	int err = 0;
 
 	if (argc != 3)
@@ -57,6 +59,15 @@ int main(int argc, char **argv)
 	for (int i = 0; i < LAUNCHES && !err; i++)
 		err = rig_launch(queue, kernel, &launch, NULL);
 	step("launches", err);
+	step(NULL, rig_queue_finish(queue));
+	step(NULL, rig_buffer_alloc(device, RIG_MEMORY_DEVICE, 8, &buffer));
+	step(NULL, rig_graph_create(queue, &graph));
+	for (int i = 0; i < 3; i++)
+		step(NULL, rig_graph_add_launch(graph, kernel, &launch) ?:
+				   rig_graph_add_copy(graph, buffer, 0, buffer, 4, 4));
+	step(NULL, rig_graph_replay(graph, NULL, 0, NULL) ?: rig_queue_finish(queue));
+	step("replay",
+	     rig_graph_replay(graph, &(struct rig_graph_change){ 2, 3, args[3] }, 1, NULL));
 	step(NULL, rig_queue_finish(queue));
 	rig_close(device);
 	step("close", 0);

@@ -225,7 +225,7 @@ static int launch_on_amd(struct bench_gpu *gpu, struct bench_floor_shape *seen)
 	int err = rig_launch(gpu->queue, gpu->kernel, &gpu->launch, NULL);
 
 	*seen = (struct bench_floor_shape){
-		.data_bytes = sizeof(struct aql_dispatch) +
+		.data_bytes = !!entry->pm4.packet_at * sizeof(struct aql_dispatch) +
 			      entry->has_grid_args * sizeof(struct amd_grid_args),
 		.data_stride = compute->part_used - used,
 		.data_ring_bytes = AMD_ARENA_PARTS * AMD_ARENA_PART_BYTES,

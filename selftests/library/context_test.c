@@ -234,18 +234,23 @@ TEST(a_hung_kernel_that_ends_after_all_is_cleaned_up)
 	rig_close(again);
 }
 
-TEST_F(bench, only_managed_memory_migrates)
+TEST_F(bench, only_managed_memory_migrates_and_only_within_its_path)
 {
+	struct rig_device *second, *other_path;
 	struct rig_buffer *managed;
 
 	ASSERT_OK(rig_buffer_alloc(self->b.device, RIG_MEMORY_MANAGED, BYTES, &managed));
-	EXPECT_REFUSED(rig_prefetch(self->b.queue, self->b.words, 0, BYTES, RIG_PLACE_HOST, NULL),
-		       -EINVAL, "this buffer is device memory");
-	EXPECT_REFUSED(rig_prefetch(self->b.queue, managed, 1, BYTES, RIG_PLACE_HOST, NULL),
-		       -ERANGE, "past");
-	EXPECT_REFUSED(rig_buffer_advise(managed, 0, BYTES, 4, RIG_PLACE_HOST), -EINVAL, "advice");
-	EXPECT_REFUSED(rig_buffer_advise(managed, 0, BYTES, RIG_ADVICE_PREFER, 2), -EINVAL,
-		       "place");
+	EXPECT_REFUSED(rig_prefetch(self->b.queue, self->b.words, 0, BYTES, NULL, NULL), -EINVAL,
+		       "this buffer is device memory");
+	EXPECT_REFUSED(rig_prefetch(self->b.queue, managed, 1, BYTES, NULL, NULL), -ERANGE, "past");
+	EXPECT_REFUSED(rig_buffer_advise(managed, 0, BYTES, 4, NULL), -EINVAL, "advice");
+	ASSERT_OK(rig_open("CUDA:1", NULL, &second) ?: rig_open("NV:1", NULL, &other_path));
+	ASSERT_OK(rig_buffer_advise(managed, 0, BYTES, RIG_ADVICE_ACCESSED_BY, second));
+	ASSERT_OK(rig_prefetch(self->b.queue, managed, 0, BYTES, second, NULL));
+	EXPECT_REFUSED(rig_buffer_advise(managed, 0, BYTES, RIG_ADVICE_PREFER, other_path), -EXDEV,
+		       "cannot migrate to NV:1");
+	rig_close(other_path);
+	rig_close(second);
 }
 
 TEST_F(bench, bad_textures_are_refused_by_cause)

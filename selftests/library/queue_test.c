@@ -113,62 +113,24 @@ TEST_F(bench, finishing_a_device_waits_for_every_queue)
 	ASSERT_OK(rig_point_poll(done));
 }
 
-struct wait_cost {
-	long sleeps; /* times that it gave up its processor of its own will; -1 after a failure */
-	long long cpu_ns;
-	enum rig_path path;
-};
-
-static long long thread_cpu_ns(void)
+/* A busy machine can only lower the time used. The suite `amd` has the other ways to wait. */
+TEST(a_sleeping_wait_leaves_the_processor)
 {
-	struct timespec used;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-	return used.tv_sec * 1000000000ll + used.tv_nsec;
-}
-
-/* Of a thread that waits 100 ms. */
-static struct wait_cost cost_of_waiting(enum rig_wait wait)
-{
-	struct wait_cost cost = { .sleeps = -1 };
 	struct rusage before, after;
 	struct rig_point done;
+	uint64_t cpu_ns;
 	struct bench b;
-	int err;
 
-	if (bench_open(&b, NULL, (struct rig_open_options){ .wait = wait }) ||
-	    add_after_gate(&b, b.words, &done))
-		return cost;
-	rig_point_wait_for(done, 20 * NS_PER_MS);
+	ASSERT_OK(bench_open(&b, NULL, (struct rig_open_options){ .wait = RIG_WAIT_SLEEP }));
+	ASSERT_OK(add_after_gate(&b, b.words, &done));
 	getrusage(RUSAGE_THREAD, &before);
-	cost.cpu_ns = -thread_cpu_ns();
-	err = rig_point_wait_for(done, 100 * NS_PER_MS);
-	cost.cpu_ns += thread_cpu_ns();
+	cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	EXPECT_EQ(-ETIMEDOUT, rig_point_wait_for(done, 400 * NS_PER_MS));
+	EXPECT_GT(200 * NS_PER_MS, clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns);
 	getrusage(RUSAGE_THREAD, &after);
-	cost.path = path_of(&b);
+	EXPECT_GT(after.ru_nvcsw, before.ru_nvcsw);
 	*b.gate = 1;
 	rig_close(b.device);
-	if (err == -ETIMEDOUT)
-		cost.sleeps = after.ru_nvcsw - before.ru_nvcsw;
-	return cost;
-}
-
-TEST(only_a_sleeping_wait_sleeps)
-{
-	struct wait_cost sleeping = cost_of_waiting(RIG_WAIT_SLEEP);
-	struct wait_cost spinning = cost_of_waiting(RIG_WAIT_SPIN);
-	struct wait_cost yielding = cost_of_waiting(RIG_WAIT_YIELD);
-
-	ASSERT_GT(sleeping.sleeps, 0);
-	ASSERT_GE(spinning.sleeps, 0);
-	ASSERT_GE(yielding.sleeps, 0);
-	/* On AMD any wait asks the driver for faults, and may block on that driver's lock. */
-	if (sleeping.path == RIG_PATH_AMD) {
-		EXPECT_LT(sleeping.cpu_ns, spinning.cpu_ns);
-		return;
-	}
-	EXPECT_GT(sleeping.sleeps, spinning.sleeps);
-	EXPECT_GT(sleeping.sleeps, yielding.sleeps);
 }
 
 /* How each path words the two faults. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The record that an AMD device declares. */
+/* The record that an AMD device declares, and the scratch and trace buffers that go with it. */
 #include <string.h>
 
 #include "amd/engine/queue.h"
@@ -11,9 +11,12 @@
 #define TRACE_WINDOW_BYTES MIB(16)
 #define TRACE_SLOT_BYTES   MIB(128)
 
-static struct amd_device *owner_of(const struct rig_amd_capability *capability)
+int amd_check_device(const struct rig_device *device)
 {
-	return (struct amd_device *)capability;
+	if (device->ops->capability == amd_capability)
+		return 0;
+	return error_set(-EOPNOTSUPP, "%s is not an AMD GPU on the AMD or the AMD-PCI path",
+			 device->gpu.info.name);
 }
 
 static int grow(struct rig_queue *queue, uint32_t wave_bytes)
@@ -25,19 +28,27 @@ static int grow(struct rig_queue *queue, uint32_t wave_bytes)
 	return amd_queue_use_compute(queue) ?: amd_scratch_grow(&ours->stream, wave_bytes);
 }
 
-static int grow_scratch(const struct rig_amd_capability *capability, uint32_t lane_bytes)
+int rig_amd_grow_scratch(struct rig_queue *queue, uint32_t lane_bytes)
 {
-	struct rig_queue *queue;
+	const struct amd_device *device;
 	uint32_t die_bytes;
 	int err;
 
-	REQUIRE(capability);
-	queue = owner_of(capability)->core->queue;
-	err = rig_amd_scratch_bytes(capability->gpu, lane_bytes, &die_bytes) ?: queue_begin(queue);
+	REQUIRE(queue);
+	err = amd_check_device(queue->device);
+	if (err)
+		return err;
+	device = amd_device_of(queue->device);
+	if (!amd_uses_aql(device))
+		return error_set(-EOPNOTSUPP,
+				 "%s has PM4 queues, whose dispatches name their scratch",
+				 queue->device->gpu.info.name);
+	err = rig_amd_scratch_bytes(&device->facts->gpu, lane_bytes, &die_bytes) ?:
+										   queue_begin(queue);
 	if (err)
 		return err;
 	err = grow(queue,
-		   amd_scratch_wave_bytes(capability->gpu->target, lane_bytes, AMD_MAX_LANES));
+		   amd_scratch_wave_bytes(device->facts->gpu.target, lane_bytes, AMD_MAX_LANES));
 	return queue_end(queue, err, NULL);
 }
 
@@ -57,34 +68,37 @@ uint64_t amd_default_trace_window(const struct amd_device *device)
 }
 
 /* The end words follow the windows. */
-static int get_trace_buffers(const struct rig_amd_capability *capability,
-			     struct rig_amd_trace_buffers *buffers)
+int rig_amd_get_trace_buffers(struct rig_device *device, struct rig_amd_trace_buffers *buffers)
 {
 	struct rig_amd_trace_buffers ours = { .slots = TRACE_SLOTS };
-	struct amd_device *device = owner_of(capability);
+	struct amd_device *engine;
 	struct heap_piece *memory;
 	uint64_t count, bytes;
 	int err;
 
-	REQUIRE(capability);
+	REQUIRE(device);
 	REQUIRE(buffers);
-	memory = &device->trace_memory;
-	ours.engines = amd_gpu_engines(capability->gpu);
-	ours.window_bytes = amd_default_trace_window(device);
+	err = amd_check_device(device) ?: device_usable(device);
+	if (err)
+		return err;
+	engine = amd_device_of(device);
+	memory = &engine->trace_memory;
+	ours.engines = amd_gpu_engines(&engine->facts->gpu);
+	ours.window_bytes = amd_default_trace_window(engine);
 	count = ours.slots * ours.engines;
 	bytes = count * ours.window_bytes;
 
-	pthread_mutex_lock(&device->profile_lock);
-	err = device_usable(device->core) ?: amd_hold_stable_power(device);
+	pthread_mutex_lock(&engine->profile_lock);
+	err = amd_hold_stable_power(engine);
 	if (!err && !memory->block) {
-		err = amd_piece_alloc(device, AMD_MEMORY_HOST, bytes + count * sizeof(uint32_t),
+		err = amd_piece_alloc(engine, AMD_MEMORY_HOST, bytes + count * sizeof(uint32_t),
 				      RIG_AMD_TRACE_PAGE_BYTES, memory);
 		if (!err)
 			memset((char *)memory->host + bytes, 0, count * sizeof(uint32_t));
 	}
-	pthread_mutex_unlock(&device->profile_lock);
+	pthread_mutex_unlock(&engine->profile_lock);
 	if (err)
-		return device_result(device->core, err);
+		return device_result(device, err);
 	ours.address = memory->address;
 	ours.host = memory->host;
 	ours.end_address = memory->address + bytes;
@@ -104,8 +118,6 @@ void amd_capability_init(struct amd_device *device)
 		.wgp_masks = facts->wgp_masks,
 		.wgp_mask_count = amd_gpu_engines(&facts->gpu) * RIG_AMD_MASKS_PER_ENGINE,
 		.queue_format = is_aql ? RIG_AMD_QUEUE_AQL : RIG_AMD_QUEUE_PM4,
-		.grow_scratch = is_aql ? grow_scratch : NULL,
-		.get_trace_buffers = get_trace_buffers,
 	};
 }
 

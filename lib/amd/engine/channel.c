@@ -170,8 +170,6 @@ static int await_room(struct amd_channel *channel, struct rig_queue *queue, uint
 			barrier_full();
 			return 0;
 		}
-		if (channel->is_held)
-			amd_channel_publish(channel);
 		err = amd_await_progress(channel->device, queue, pointer, seen);
 		if (err)
 			return err;

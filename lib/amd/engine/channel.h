@@ -18,7 +18,8 @@ struct amd_channel {
 	uint32_t size;
 	uint32_t room; /* known to be free */
 	uint64_t written;
-	bool is_held; /* what is submitted waits for amd_channel_publish() */
+	bool is_held; /* what is submitted waits for amd_channel_publish_held() */
+	bool has_held_words;
 
 	/* Under the device's rings_lock. */
 	struct amd_channel *next;
@@ -100,8 +101,26 @@ static inline void amd_channel_publish(struct amd_channel *channel)
 static inline void amd_channel_submit(struct amd_channel *channel, uint32_t count)
 {
 	amd_channel_advance(channel, count);
-	if (!channel->is_held)
+	if (channel->is_held)
+		channel->has_held_words = true;
+	else
 		amd_channel_publish(channel);
+}
+
+static inline void amd_channel_publish_held(struct amd_channel *channel)
+{
+	if (channel->has_held_words)
+		amd_channel_publish(channel);
+	channel->has_held_words = false;
+}
+
+/* The same for AQL. The firmware may be looking at the first @slot, so its @header comes last. */
+static inline void amd_channel_submit_packets(struct amd_channel *channel, uint32_t *slot,
+					      uint32_t header, uint32_t count)
+{
+	barrier_write();
+	shared_write32(slot, header);
+	amd_channel_submit(channel, count * AQL_PACKET_WORDS);
 }
 
 /* Answers the firmware of each AQL queue that has stopped. -ENODEV if one cannot go on. */

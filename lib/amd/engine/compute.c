@@ -18,6 +18,7 @@ int amd_compute_open(struct amd_compute *compute, struct amd_device *device,
 				   priority);
 
 	compute->stale = PM4_CACHE_L2 | PM4_CACHE_CODE;
+	pm4_encode_scratch(compute->scratch_words, 0, 0);
 	if (!err)
 		err = amd_piece_alloc(device, AMD_MEMORY_HOST,
 				      AMD_ARENA_PARTS * AMD_ARENA_PART_BYTES, 0, &compute->arena);
@@ -37,17 +38,18 @@ void amd_compute_close(struct amd_compute *compute)
 	amd_piece_free(&compute->arena);
 }
 
-/* The firmware may be looking at the first slot already, so its @header comes last. */
-static ALWAYS_INLINE void submit_packets(struct amd_channel *channel, uint32_t header,
-					 const void *packets, uint32_t count)
+static void copy_all_but_header(uint32_t *slot, const void *packets, uint32_t count)
+{
+	memcpy(slot + 1, (const uint32_t *)packets + 1,
+	       (count * AQL_PACKET_WORDS - 1) * sizeof(*slot));
+}
+
+static void submit_packet(struct amd_channel *channel, const uint32_t *packet)
 {
 	uint32_t *slot = &channel->words[amd_channel_offset(channel)];
 
-	memcpy(slot + 1, (const char *)packets + sizeof(header),
-	       (count * AQL_PACKET_WORDS - 1) * sizeof(*slot));
-	barrier_write();
-	shared_write32(slot, header);
-	amd_channel_submit(channel, count * AQL_PACKET_WORDS);
+	copy_all_but_header(slot, packet, 1);
+	amd_channel_submit_packets(channel, slot, packet[0], 1);
 }
 
 static void submit_call(struct amd_channel *channel, uint64_t address, uint32_t count,
@@ -56,15 +58,7 @@ static void submit_call(struct amd_channel *channel, uint64_t address, uint32_t 
 	uint32_t packet[AQL_PACKET_WORDS];
 
 	aql_encode_call(packet, address, count, release);
-	submit_packets(channel, packet[0], packet, 1);
-}
-
-static ALWAYS_INLINE int reserve_packets(struct amd_stream *stream, uint32_t count)
-{
-	uint32_t *slot;
-
-	return amd_channel_reserve(&stream->compute->channel, stream->queue,
-				   count * AQL_PACKET_WORDS, &slot);
+	submit_packet(channel, packet);
 }
 
 static size_t call_offset(const struct amd_channel *channel)
@@ -72,23 +66,25 @@ static size_t call_offset(const struct amd_channel *channel)
 	return amd_channel_offset(channel) / AQL_PACKET_WORDS * CALL_WORDS * sizeof(uint32_t);
 }
 
-static ALWAYS_INLINE int begin(struct amd_stream *stream, uint32_t count, struct pm4 *pm4)
+static int begin(struct amd_stream *stream, struct pm4 *pm4)
 {
 	struct amd_compute *compute = stream->compute;
 	struct amd_device *device = stream->device;
+	uint32_t *slot;
 
 	*pm4 = (struct pm4){
 		.registers = device->registers,
 		.dies = device->facts->gpu.dies,
-		.capacity = count,
+		.capacity = CALL_WORDS,
 	};
 	if (!amd_uses_aql(device))
-		return amd_channel_reserve(&compute->channel, stream->queue, count, &pm4->words);
+		return amd_channel_reserve(&compute->channel, stream->queue, CALL_WORDS,
+					   &pm4->words);
 	pm4->words = (void *)((char *)compute->calls.host + call_offset(&compute->channel));
-	return reserve_packets(stream, 1);
+	return amd_channel_reserve(&compute->channel, stream->queue, AQL_PACKET_WORDS, &slot);
 }
 
-static ALWAYS_INLINE void end(struct amd_stream *stream, const struct pm4 *pm4)
+static void end(struct amd_stream *stream, const struct pm4 *pm4)
 {
 	struct amd_compute *compute = stream->compute;
 
@@ -108,7 +104,7 @@ int amd_compute_signal(struct amd_stream *stream, const struct amd_signal *signa
 {
 	struct pm4 pm4;
 	size_t begun;
-	int err = begin(stream, CALL_WORDS, &pm4);
+	int err = begin(stream, &pm4);
 
 	if (err)
 		return err;
@@ -128,13 +124,13 @@ int amd_compute_wait(struct amd_stream *stream, uint64_t address, uint32_t value
 {
 	uint32_t packet[AQL_PACKET_WORDS];
 	struct pm4 pm4;
-	int err = begin(stream, CALL_WORDS, &pm4);
+	int err = begin(stream, &pm4);
 
 	if (err)
 		return err;
 	if (amd_uses_aql(stream->device)) {
 		aql_encode_wait(packet, address, value);
-		submit_packets(&stream->compute->channel, packet[0], packet, 1);
+		submit_packet(&stream->compute->channel, packet);
 		return 0;
 	}
 	pm4_await_word(&pm4, address, value);
@@ -158,11 +154,10 @@ int amd_compute_enter_next_part(struct amd_stream *stream)
 	return 0;
 }
 
-/* A packet's own acquire leaves the instruction cache alone. */
-static int invalidate_code(struct amd_stream *stream)
+int amd_compute_invalidate_code(struct amd_stream *stream)
 {
 	struct pm4 pm4;
-	int err = begin(stream, CALL_WORDS, &pm4);
+	int err = begin(stream, &pm4);
 
 	if (err)
 		return err;
@@ -171,95 +166,49 @@ static int invalidate_code(struct amd_stream *stream)
 	return 0;
 }
 
-static void note_dispatch(struct amd_stream *stream)
-{
-	stream->compute->stale = 0;
-	stream->is_unsignalled = stream->has_written = true;
-}
-
 int amd_compute_copy_dispatches(struct amd_stream *stream, const struct aql_dispatch *packets,
 				size_t count)
 {
-	struct amd_compute *compute = stream->compute;
-	struct amd_channel *channel = &compute->channel;
-	int err = compute->stale & PM4_CACHE_CODE ? invalidate_code(stream) : 0;
+	const struct amd_channel *channel = &stream->compute->channel;
 
-	while (count && !err) {
-		uint32_t to_end = (channel->size - amd_channel_offset(channel)) / AQL_PACKET_WORDS;
-		uint32_t batch = MIN(count, MIN(to_end, BATCH_PACKETS)), header = packets->header;
+	while (count) {
+		uint32_t *slot, to_end, batch;
+		int err = amd_compute_begin_packets(stream, &slot);
 
-		err = reserve_packets(stream, batch);
+		to_end = (channel->size - amd_channel_offset(channel)) / AQL_PACKET_WORDS;
+		batch = MIN(count, MIN(to_end, BATCH_PACKETS));
+		if (!err)
+			err = amd_channel_reserve(&stream->compute->channel, stream->queue,
+						  batch * AQL_PACKET_WORDS, &slot);
 		if (err)
-			break;
-		submit_packets(channel, compute->stale ? aql_acquire_all(header) : header, packets,
-			       batch);
-		note_dispatch(stream);
+			return err;
+		copy_all_but_header(slot, packets, batch);
+		amd_compute_end_packets(stream, batch, slot, packets->header);
 		packets += batch;
 		count -= batch;
 	}
-	return err;
-}
-
-static int dispatch_packet(struct amd_stream *stream, const struct aql_dispatch *packet)
-{
-	int err;
-
-	if (stream->compute->stale)
-		return amd_compute_copy_dispatches(stream, packet, 1);
-	err = reserve_packets(stream, 1);
-	if (err)
-		return err;
-	submit_packets(&stream->compute->channel, packet->header, packet, 1);
-	note_dispatch(stream);
-	return 0;
-}
-
-/* Scratch is set each time, since a caller's own packets may have changed it. */
-static ALWAYS_INLINE int begin_dispatches(struct amd_stream *stream, struct pm4 *pm4)
-{
-	struct amd_compute *compute = stream->compute;
-	int err = begin(stream, PM4_SCRATCH_WORDS + PM4_DISPATCH_MAX_WORDS, pm4);
-
-	if (!err)
-		pm4_set_scratch(pm4, compute->scratch.address, compute->scratch_ring_size);
-	return err;
-}
-
-int amd_compute_dispatch(struct amd_stream *stream, const struct pm4_dispatch *dispatch)
-{
-	struct pm4 pm4;
-	int err;
-
-	if (amd_uses_aql(stream->device))
-		return dispatch_packet(stream, dispatch->packet);
-	err = begin_dispatches(stream, &pm4);
-	if (err)
-		return err;
-	pm4_dispatch(&pm4, dispatch, stream->compute->stale);
-	end(stream, &pm4);
-	note_dispatch(stream);
 	return 0;
 }
 
 int amd_compute_call_dispatches(struct amd_stream *stream, uint64_t address, uint32_t words)
 {
-	struct pm4 pm4;
-	int err = begin_dispatches(stream, &pm4);
+	struct pm4 pm4 = { .registers = stream->device->registers,
+			   .capacity = PM4_DISPATCH_MAX_WORDS };
+	int err = amd_compute_begin_words(stream, &pm4.words);
 
 	if (err)
 		return err;
 	if (stream->compute->stale)
 		pm4_acquire(&pm4, PM4_CACHE_L1 | stream->compute->stale);
 	pm4_call(&pm4, address, words);
-	end(stream, &pm4);
-	note_dispatch(stream);
+	amd_compute_end_words(stream, pm4.count);
 	return 0;
 }
 
 static int call(struct amd_stream *stream, uint64_t address, uint32_t count)
 {
 	struct pm4 pm4;
-	int err = begin(stream, CALL_WORDS, &pm4);
+	int err = begin(stream, &pm4);
 
 	if (err)
 		return err;
@@ -289,7 +238,7 @@ int amd_compute_run(struct amd_stream *stream, const uint32_t *words, uint32_t c
 int amd_compute_store(struct amd_stream *stream, uint64_t address, const void *words, size_t count)
 {
 	struct pm4 pm4;
-	int err = begin(stream, CALL_WORDS, &pm4);
+	int err = begin(stream, &pm4);
 
 	if (err)
 		return err;

@@ -21,7 +21,7 @@ struct amd_compute {
 	uint64_t part_free_at[AMD_ARENA_PARTS];
 
 	struct amd_scratch scratch;
-	uint32_t scratch_ring_size;
+	uint32_t scratch_words[PM4_SCRATCH_WORDS];
 	struct amd_memory scratch_memory;
 	struct amd_old_scratch *old_scratch;
 
@@ -62,8 +62,52 @@ static inline int amd_compute_borrow(struct amd_stream *stream, uint32_t bytes, 
 	return 0;
 }
 
-/* Runs a dispatch. An AQL queue needs only its packet. */
-int amd_compute_dispatch(struct amd_stream *stream, const struct pm4_dispatch *dispatch);
+static inline void amd_compute_note_dispatch(struct amd_stream *stream)
+{
+	stream->compute->stale = 0;
+	stream->is_unsignalled = stream->has_written = true;
+}
+
+/* A dispatch in PM4 is written between these two. A caller's own packets may have moved scratch. */
+static inline int amd_compute_begin_words(struct amd_stream *stream, uint32_t **words)
+{
+	struct amd_compute *compute = stream->compute;
+	int err = amd_channel_reserve(&compute->channel, stream->queue,
+				      PM4_SCRATCH_WORDS + PM4_DISPATCH_MAX_WORDS, words);
+
+	if (err)
+		return err;
+	memcpy(*words, compute->scratch_words, sizeof(compute->scratch_words));
+	*words += PM4_SCRATCH_WORDS;
+	return 0;
+}
+
+static inline void amd_compute_end_words(struct amd_stream *stream, uint32_t count)
+{
+	amd_compute_note_dispatch(stream);
+	amd_channel_submit(&stream->compute->channel, PM4_SCRATCH_WORDS + count);
+}
+
+/* A packet's own acquire leaves the instruction cache alone. */
+int amd_compute_invalidate_code(struct amd_stream *stream);
+
+/* A dispatch packet is written between these two, and any more that room is then reserved for. */
+static inline int amd_compute_begin_packets(struct amd_stream *stream, uint32_t **slot)
+{
+	struct amd_compute *compute = stream->compute;
+	int err = compute->stale & PM4_CACHE_CODE ? amd_compute_invalidate_code(stream) : 0;
+
+	return err ?: amd_channel_reserve(&compute->channel, stream->queue, AQL_PACKET_WORDS, slot);
+}
+
+static inline void amd_compute_end_packets(struct amd_stream *stream, uint32_t count,
+					   uint32_t *slot, uint32_t header)
+{
+	if (stream->compute->stale)
+		header = aql_acquire_all(header);
+	amd_compute_note_dispatch(stream);
+	amd_channel_submit_packets(&stream->compute->channel, slot, header, count);
+}
 
 /* Each runs dispatches that were built earlier: by pm4_dispatch() in the GPU's memory, or packets.
  */

@@ -80,6 +80,17 @@ void amd_copiers_destroy(struct amd_device *device)
 	}
 }
 
+struct amd_channel *amd_copier_lock(struct amd_copier *copier)
+{
+	pthread_mutex_lock(&copier->lock);
+	return &copier->channel;
+}
+
+void amd_copier_unlock(struct amd_copier *copier)
+{
+	pthread_mutex_unlock(&copier->lock);
+}
+
 static int begin(struct amd_stream *stream, struct sdma *sdma)
 {
 	struct amd_copier *copier = stream->copier;
@@ -88,17 +99,18 @@ static int begin(struct amd_stream *stream, struct sdma *sdma)
 	if (stream->queue && copier->users > 1)
 		stream->queue->follows = true;
 	*sdma = (struct sdma){ .major = stream->device->facts->gpu.sdma.major };
-	pthread_mutex_lock(&copier->lock);
-	err = amd_channel_reserve(&copier->channel, stream->queue, BATCH_WORDS, &sdma->words);
-	if (err)
-		pthread_mutex_unlock(&copier->lock);
+	err = amd_channel_reserve(stream->held_copies ?: amd_copier_lock(copier), stream->queue,
+				  BATCH_WORDS, &sdma->words);
+	if (err && !stream->held_copies)
+		amd_copier_unlock(copier);
 	return err;
 }
 
 static void end(struct amd_stream *stream, const struct sdma *sdma)
 {
 	amd_channel_submit(&stream->copier->channel, sdma->count);
-	pthread_mutex_unlock(&stream->copier->lock);
+	if (!stream->held_copies)
+		amd_copier_unlock(stream->copier);
 }
 
 int amd_copier_signal(struct amd_stream *stream, const struct amd_signal *signal)

@@ -24,7 +24,7 @@ struct amd_heap {
 };
 
 struct amd_device {
-	struct rig_amd_capability capability; /* first, so that its functions find the rest */
+	struct rig_amd_capability capability;
 	struct rig_device *core;
 	struct amd_card *card;
 	const struct amd_facts *facts;
@@ -107,7 +107,11 @@ int amd_fill(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset, 
 int amd_mask_read(const struct amd_facts *facts, const struct rig_unit_mask *mask,
 		  uint32_t units[AMD_MASK_WORDS]);
 
+/* profile.c */
+void amd_profile_destroy(void *profile);
+
 /* capability.c */
+int amd_check_device(const struct rig_device *device);
 void amd_capability_init(struct amd_device *device);
 const void *amd_capability(struct rig_device *device, const char *key);
 /* Under the profile_lock. */

@@ -2,10 +2,10 @@
 /*
  * Graphs. Each run of launches is built once: as an indirect buffer on PM4, and on AQL, which has
  * none for dispatches, as packets to copy to the ring. Their arguments stay in the graph's memory,
- * where the GPU itself stores the changes, in the queue's order. A run takes one doorbell.
+ * where the GPU itself stores the changes, in the queue's order.
  *
  * Other nodes are submitted afresh: copies, which belong on the copy engines, and launches with
- * __local arguments, whose dispatch depends on their values.
+ * __local arguments, whose dispatch depends on their values. Each ring's doorbell is rung once.
  */
 #include <stdlib.h>
 
@@ -25,6 +25,7 @@ struct step {
 struct amd_graph {
 	struct heap_piece launches; /* a built node's place is its offset here */
 	struct heap_piece commands;
+	bool has_copies;
 	size_t step_count;
 	struct step steps[];
 };
@@ -36,7 +37,6 @@ static bool is_built(const struct graph_node *node)
 
 static int allocate(struct rig_graph *graph, struct amd_device *device, struct amd_graph *ours)
 {
-	uint64_t node_words = amd_uses_aql(device) ? AQL_PACKET_WORDS : PM4_DISPATCH_MAX_WORDS;
 	uint64_t bytes = 0, words = 0;
 
 	for (size_t i = 0; i < graph->node_count; i++) {
@@ -46,7 +46,7 @@ static int allocate(struct rig_graph *graph, struct amd_device *device, struct a
 			continue;
 		node->place = bytes;
 		bytes += amd_launch_bytes(node->kernel);
-		words += node_words;
+		words += amd_launch_words(device, node->kernel->priv);
 	}
 	return amd_piece_alloc(device, AMD_MEMORY_HOST, bytes ?: 1, 0, &ours->launches) ?:
 		       amd_piece_alloc(device, AMD_MEMORY_HOST, words * sizeof(uint32_t) ?: 1, 0,
@@ -57,26 +57,14 @@ static int add_to_run(struct amd_queue *queue, struct amd_graph *ours, struct st
 		      const struct graph_node *node)
 {
 	const struct amd_entry *entry = node->kernel->priv;
-	struct amd_device *device = queue->stream.device;
-	struct pm4 pm4 = {
-		.registers = device->registers,
-		.words = (uint32_t *)ours->commands.host + run->first_word + run->words,
-		.capacity = PM4_DISPATCH_MAX_WORDS,
-	};
-	struct pm4_dispatch dispatch;
+	uint32_t *words = (uint32_t *)ours->commands.host + run->first_word + run->words;
 	int err = amd_launch_build(&queue->compute, node->kernel, &node->launch,
 				   (char *)ours->launches.host + node->place,
-				   ours->launches.address + node->place, &dispatch);
+				   ours->launches.address + node->place, words);
 
 	if (err)
 		return err;
-	if (amd_uses_aql(device)) {
-		memcpy(pm4.words, dispatch.packet, sizeof(*dispatch.packet));
-		pm4.count = AQL_PACKET_WORDS;
-	} else {
-		pm4_dispatch(&pm4, &dispatch, 0);
-	}
-	run->words += pm4.count;
+	run->words += amd_launch_words(queue->stream.device, entry);
 	run->nodes++;
 	run->scratch_wave_bytes = MAX(run->scratch_wave_bytes, entry->scratch_wave_bytes);
 	return 0;
@@ -102,6 +90,7 @@ static int build_steps(struct rig_graph *graph, struct amd_graph *ours)
 			words = run->first_word + run->words;
 		} else if (node->kernel || node->bytes) {
 			ours->steps[ours->step_count++].loose = node;
+			ours->has_copies |= !node->kernel;
 			run = NULL;
 		}
 		if (err)
@@ -113,13 +102,15 @@ static int build_steps(struct rig_graph *graph, struct amd_graph *ours)
 int amd_graph_build(struct rig_graph *graph)
 {
 	struct amd_graph *ours = calloc(1, sizeof(*ours) + graph->node_count * sizeof(struct step));
+	struct amd_stream *stream = &((struct amd_queue *)graph->queue->priv)->stream;
 	int err;
 
 	if (!ours)
 		return error_no_memory();
 	graph->priv = ours;
-	err = allocate(graph, amd_device_of(graph->queue->device), ours) ?:
-									   build_steps(graph, ours);
+	err = allocate(graph, stream->device, ours) ?: build_steps(graph, ours);
+	if (!err && ours->has_copies && !stream->copier)
+		err = amd_copier_take(stream->device, &stream->copier);
 	if (err)
 		amd_graph_free(graph);
 	return err;
@@ -156,15 +147,11 @@ static int replay_run(struct rig_graph *graph, const struct step *run,
 		      const struct graph_node *changed)
 {
 	struct amd_queue *queue = graph->queue->priv;
-	struct amd_channel *channel = &queue->compute.channel;
 	struct amd_stream *stream = &queue->stream;
 	const struct amd_graph *ours = graph->priv;
 	size_t offset = run->first_word * sizeof(uint32_t);
 	int err = amd_queue_use_compute(graph->queue);
 
-	if (err)
-		return err;
-	channel->is_held = true;
 	for (; changed && !err; changed = changed->next_changed)
 		if (is_built(changed))
 			err = store_change(stream, ours, changed);
@@ -175,20 +162,20 @@ static int replay_run(struct rig_graph *graph, const struct step *run,
 	else if (!err)
 		err = amd_compute_call_dispatches(stream, ours->commands.address + offset,
 						  run->words);
-	channel->is_held = false;
-	if (err)
-		return err;
-	amd_channel_publish(channel);
-	amd_scratch_note_use(stream, run->scratch_wave_bytes);
-	return 0;
+	if (!err)
+		amd_scratch_note_use(stream, run->scratch_wave_bytes);
+	return err;
 }
 
 int amd_graph_replay(struct rig_graph *graph)
 {
 	const struct graph_node *changed = graph->first_changed;
 	const struct amd_graph *ours = graph->priv;
+	struct amd_stream *stream = &((struct amd_queue *)graph->queue->priv)->stream;
 	int err = 0;
 
+	/* A stream that is left on the copy ring signals there first. */
+	amd_stream_hold(stream, ours->has_copies || stream->is_copying);
 	for (size_t i = 0; i < ours->step_count && !err; i++) {
 		struct graph_node *node = ours->steps[i].loose;
 
@@ -202,5 +189,6 @@ int amd_graph_replay(struct rig_graph *graph)
 				       node->from_offset, node->bytes);
 		}
 	}
+	amd_stream_release(stream);
 	return err;
 }

@@ -142,7 +142,8 @@ static int describe(struct amd_entry *entry, const struct amd_facts *facts, uint
 			MIN(info->private_bytes + STACK_BYTES, amd_max_scratch_per_lane(target));
 	entry->scratch_wave_bytes =
 		amd_scratch_wave_bytes(target, entry->private_bytes, amd_kernel_lanes(info));
-	return pm4_prepare_kernel(target, info, image, facts->has_trap_handler, &entry->pm4);
+	return pm4_prepare_kernel(&facts->gpu, info, image, entry->private_bytes,
+				  facts->has_trap_handler, &entry->pm4);
 }
 
 int amd_kernel_prepare(struct rig_kernel *kernel)

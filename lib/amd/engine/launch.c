@@ -6,8 +6,8 @@
 #include "core/args.h"
 
 /* What a launch usually stores. Each prefetches for the one after the next. */
-#define USUAL_ARENA_BYTES 192
-#define USUAL_RING_BYTES  256
+#define USUAL_ARG_BYTES 128
+#define USUAL_PM4_BYTES 256
 
 static ALWAYS_INLINE int check_shape(const struct amd_entry *entry, const struct rig_launch *launch)
 {
@@ -56,15 +56,14 @@ static inline uint32_t count_dimensions(const struct rig_launch *launch)
 	return (launch->grid[1] | launch->block[1]) != 1 ? 2 : 1;
 }
 
-static inline void fill_grid_args(struct amd_grid_args *args, const struct rig_launch *launch,
-				  uint32_t dimensions)
+static inline void fill_grid_args(struct amd_grid_args *args, const struct rig_launch *launch)
 {
 	memset(args, 0, offsetof(struct amd_grid_args, dimensions));
 	memcpy(args->blocks, launch->grid, sizeof(args->blocks));
 	args->threads[0] = launch->block[0];
 	args->threads[1] = launch->block[1];
 	args->threads[2] = launch->block[2];
-	args->dimensions = dimensions;
+	args->dimensions = count_dimensions(launch);
 }
 
 /* The grid is whole blocks and starts at 0, so remainders and offsets stay zero. */
@@ -113,72 +112,140 @@ ALWAYS_INLINE int amd_launch_prepare(struct rig_queue *queue, const struct amd_e
 	return err;
 }
 
-ALWAYS_INLINE int amd_launch_build(struct amd_compute *compute, const struct rig_kernel *kernel,
-				   const struct rig_launch *launch, void *host, uint64_t address,
-				   struct pm4_dispatch *dispatch)
-{
-	const struct amd_entry *entry = kernel->priv;
-	uint32_t shared_bytes = entry->info.shared_bytes + launch->shared_bytes;
-	const uint32_t *grid = launch->grid, *block = launch->block;
-	struct aql_dispatch *packet = host;
-	char *args = (char *)(packet + 1);
-	uint32_t dimensions = count_dimensions(launch);
+/* A launch on its way into memory. */
+struct writing {
+	struct amd_compute *compute;
+	const struct amd_entry *entry;
+	const struct rig_launch *launch;
+	struct aql_dispatch *host;
+	uint64_t address;
+	uint32_t shared_bytes;
+};
 
+static ALWAYS_INLINE int write_args(struct writing *to, const struct rig_kernel *kernel)
+{
+	const struct rig_launch *launch = to->launch;
+	const struct amd_entry *entry = to->entry;
+	char *args = (char *)(to->host + 1);
+
+	to->shared_bytes = entry->info.shared_bytes + launch->shared_bytes;
 	kernel_pack_args(kernel, launch->args, args);
 	if (entry->local_count) {
-		int err = place_locals(entry, compute->channel.device->facts, args, &shared_bytes);
+		uint32_t bytes = to->shared_bytes;
+		int err = place_locals(entry, to->compute->channel.device->facts, args, &bytes);
 
 		if (err)
 			return err;
+		to->shared_bytes = bytes;
 	}
 	if (entry->has_grid_args)
-		fill_grid_args((void *)(args + entry->grid_args_offset), launch, dimensions);
+		fill_grid_args((void *)(args + entry->grid_args_offset), launch);
 	if (entry->hidden_count)
-		fill_hidden(entry, &compute->channel, launch, shared_bytes, args);
-	*packet = (struct aql_dispatch){
-		.header = aql_dispatch_header(dimensions),
+		fill_hidden(entry, &to->compute->channel, launch, to->shared_bytes, args);
+	return 0;
+}
+
+static inline uint32_t header_of(const struct rig_launch *launch)
+{
+	return aql_dispatch_header(count_dimensions(launch));
+}
+
+static ALWAYS_INLINE void write_packet(const struct writing *to, uint32_t header, void *place)
+{
+	const uint32_t *grid = to->launch->grid, *block = to->launch->block;
+
+	*(struct aql_dispatch *)place = (struct aql_dispatch){
+		.header = header,
 		.block = { block[0], block[1], block[2] },
 		.threads = { grid[0] * block[0], grid[1] * block[1], grid[2] * block[2] },
-		.private_bytes = entry->private_bytes,
-		.shared_bytes = shared_bytes,
-		.descriptor = entry->descriptor,
-		.args = address + sizeof(*packet),
+		.private_bytes = to->entry->private_bytes,
+		.shared_bytes = to->shared_bytes,
+		.descriptor = to->entry->descriptor,
+		.args = to->address + sizeof(*to->host),
 	};
-	*dispatch = (struct pm4_dispatch){
-		.kernel = &entry->pm4,
-		.packet = packet,
-		.grid = grid,
-		.packet_address = address,
-		.queue_address = compute->channel.ring.control.address,
-		.id = compute->dispatches++,
+}
+
+static ALWAYS_INLINE void write_pm4(const struct writing *to, unsigned int stale, uint32_t *words)
+{
+	const struct pm4_dispatch dispatch = {
+		.grid = to->launch->grid,
+		.block = to->launch->block,
+		.shared_bytes = to->shared_bytes,
+		.stale = stale,
+		.args_address = to->address + sizeof(*to->host),
+		.packet_address = to->address,
+		.queue_address = to->compute->channel.ring.control.address,
+		.id = to->compute->dispatches++,
 	};
+
+	pm4_dispatch(words, &to->entry->pm4, &dispatch);
+	if (to->entry->pm4.packet_at)
+		write_packet(to, header_of(to->launch), to->host);
+}
+
+int amd_launch_build(struct amd_compute *compute, const struct rig_kernel *kernel,
+		     const struct rig_launch *launch, void *host, uint64_t address, uint32_t *words)
+{
+	struct writing to = { compute, kernel->priv, launch, host, address, 0 };
+	int err = write_args(&to, kernel);
+
+	if (err)
+		return err;
+	if (amd_uses_aql(compute->channel.device))
+		write_packet(&to, header_of(launch), words);
+	else
+		write_pm4(&to, 0, words);
+	return 0;
+}
+
+static ALWAYS_INLINE int submit_packet(struct amd_stream *stream, const struct writing *to)
+{
+	uint32_t *slot;
+	int err = amd_compute_begin_packets(stream, &slot);
+
+	if (err)
+		return err;
+	write_packet(to, AQL_EMPTY, slot);
+	amd_compute_end_packets(stream, 1, slot, header_of(to->launch));
+	prefetch_for_stores((uintptr_t)slot + 2 * sizeof(struct aql_dispatch),
+			    sizeof(struct aql_dispatch));
+	return 0;
+}
+
+static ALWAYS_INLINE int submit_pm4(struct amd_stream *stream, const struct writing *to)
+{
+	uint32_t *words;
+	int err = amd_compute_begin_words(stream, &words);
+
+	if (err)
+		return err;
+	write_pm4(to, to->compute->stale, words);
+	amd_compute_end_words(stream, to->entry->pm4.count);
+	prefetch_for_stores((uintptr_t)words + 2 * (size_t)USUAL_PM4_BYTES, USUAL_PM4_BYTES);
 	return 0;
 }
 
 int amd_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch)
 {
-	const struct amd_entry *entry = kernel->priv;
 	struct amd_queue *ours = queue->priv;
-	const struct amd_channel *channel = &ours->compute.channel;
-	struct pm4_dispatch dispatch;
-	uint64_t address;
+	struct writing to = { .compute = &ours->compute, .entry = kernel->priv, .launch = launch };
+	struct amd_stream *stream = &ours->stream;
+	uint32_t bytes = amd_launch_bytes(kernel);
 	void *host;
-	int err = amd_launch_prepare(queue, entry, launch);
+	int err = amd_launch_prepare(queue, to.entry, launch) ?:
+			  amd_compute_borrow(stream, bytes, &host, &to.address);
 
+	if (err)
+		return err;
+	to.host = host;
+	err = write_args(&to, kernel);
 	if (!err)
-		err = amd_compute_borrow(&ours->stream, amd_launch_bytes(kernel), &host, &address);
-	if (!err)
-		err = amd_launch_build(&ours->compute, kernel, launch, host, address, &dispatch);
-	if (!err)
-		err = amd_compute_dispatch(&ours->stream, &dispatch);
+		err = amd_uses_aql(stream->device) ? submit_packet(stream, &to) :
+						     submit_pm4(stream, &to);
 	if (err)
 		return err;
 	if (ours->compute.old_scratch)
-		amd_scratch_note_use(&ours->stream, entry->scratch_wave_bytes);
-	prefetch_for_stores((uintptr_t)host + 2 * (size_t)amd_launch_bytes(kernel),
-			    USUAL_ARENA_BYTES);
-	prefetch_for_stores((uintptr_t)&channel->words[amd_channel_offset(channel)] +
-				    USUAL_RING_BYTES,
-			    USUAL_RING_BYTES);
+		amd_scratch_note_use(stream, to.entry->scratch_wave_bytes);
+	prefetch_for_stores((uintptr_t)(to.host + 1) + 2 * (size_t)bytes, USUAL_ARG_BYTES);
 	return 0;
 }

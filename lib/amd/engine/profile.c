@@ -21,6 +21,7 @@ struct results {
 };
 
 struct rig_amd_profile {
+	struct roster_entry entry;
 	struct rig_queue *queue;
 	struct amd_device *device;
 	struct rig_amd_layout *layout;	  /* or NULL */
@@ -31,14 +32,6 @@ struct rig_amd_profile {
 	size_t stop_count;
 	uint32_t stop[RIG_AMD_SUBMIT_MAX_WORDS];
 };
-
-static int check_queue(const struct rig_queue *queue)
-{
-	if (queue->device->ops->capability == amd_capability)
-		return 0;
-	return error_set(-EOPNOTSUPP, "%s is not an AMD GPU on the AMD or the AMD-PCI path",
-			 queue->device->gpu.info.name);
-}
 
 int rig_amd_submit(struct rig_queue *queue, const uint32_t *words, size_t count,
 		   struct rig_point *done)
@@ -51,7 +44,7 @@ int rig_amd_submit(struct rig_queue *queue, const uint32_t *words, size_t count,
 	if (!count || count > RIG_AMD_SUBMIT_MAX_WORDS)
 		return error_set(-EINVAL, "a submission has 1 to %d words, not %zu",
 				 RIG_AMD_SUBMIT_MAX_WORDS, count);
-	err = check_queue(queue) ?: queue_begin(queue);
+	err = amd_check_device(queue->device) ?: queue_begin(queue);
 	if (err)
 		return err;
 	ours = queue->priv;
@@ -212,7 +205,7 @@ int rig_amd_profile_begin(struct rig_queue *queue, const struct rig_amd_profile_
 	REQUIRE(queue);
 	REQUIRE(options);
 	REQUIRE(profilep);
-	err = check_queue(queue) ?: read_options(&checked, options);
+	err = amd_check_device(queue->device) ?: read_options(&checked, options);
 	if (!err)
 		err = device_usable(queue->device);
 	if (err)
@@ -223,11 +216,13 @@ int rig_amd_profile_begin(struct rig_queue *queue, const struct rig_amd_profile_
 	profile->queue = queue;
 	profile->device = amd_device_of(queue->device);
 	err = start(profile, &checked);
-	if (err)
-		rig_amd_profile_free(profile);
-	else
-		*profilep = profile;
-	return err;
+	if (err) {
+		amd_profile_destroy(profile);
+		return err;
+	}
+	roster_add(&((struct amd_queue *)queue->priv)->profiles, &profile->entry);
+	*profilep = profile;
+	return 0;
 }
 
 int rig_amd_profile_end(struct rig_amd_profile *profile)
@@ -236,6 +231,8 @@ int rig_amd_profile_end(struct rig_amd_profile *profile)
 	int err;
 
 	REQUIRE(profile);
+	if (profile->queue->device->is_inherited)
+		return device_usable(profile->queue->device);
 	if (!profile->is_recording)
 		return error_set(-EINVAL, "the profile has ended already");
 	err = rig_amd_submit(profile->queue, profile->stop, profile->stop_count, &done) ?:
@@ -245,16 +242,24 @@ int rig_amd_profile_end(struct rig_amd_profile *profile)
 	return err;
 }
 
-void rig_amd_profile_free(struct rig_amd_profile *profile)
+void amd_profile_destroy(void *object)
 {
-	if (!profile)
-		return;
+	struct rig_amd_profile *profile = object;
+
 	if (profile->is_recording)
 		rig_amd_profile_end(profile);
 	amd_piece_free(&profile->windows);
 	amd_piece_free(&profile->results);
 	rig_amd_layout_free(profile->layout);
 	free(profile);
+}
+
+void rig_amd_profile_free(struct rig_amd_profile *profile)
+{
+	if (!profile || profile->queue->device->is_inherited)
+		return;
+	roster_remove(&((struct amd_queue *)profile->queue->priv)->profiles, &profile->entry);
+	amd_profile_destroy(profile);
 }
 
 static int check_results(const struct rig_amd_profile *profile, bool has_that, const char *what)

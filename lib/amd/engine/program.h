@@ -3,6 +3,7 @@
 #define RIG_AMD_ENGINE_PROGRAM_H
 
 #include "amd/engine/memory.h"
+#include "amd/formats/aql.h"
 #include "amd/formats/dispatch.h"
 
 #define AMD_ARG_BYTES_MAX (64 << 10)

@@ -11,8 +11,7 @@
 #include "amd/formats/sdma.h"
 #include "core/clock.h"
 
-/* How often the host has learnt that such stores are done, on any queue. */
-static _Atomic uint64_t bypasses;
+_Atomic uint64_t amd_bypasses;
 
 static int confine(struct amd_queue *ours, const uint32_t *units)
 {
@@ -23,6 +22,7 @@ static int confine(struct amd_queue *ours, const uint32_t *units)
 
 static void destroy(struct amd_queue *ours)
 {
+	roster_destroy(&ours->profiles, amd_profile_destroy);
 	amd_compute_close(&ours->compute);
 	amd_stream_close(&ours->stream);
 	amd_piece_free(&ours->clocks);
@@ -41,6 +41,7 @@ int amd_queue_create(struct rig_queue *queue, const struct rig_queue_options *op
 	ours = calloc(1, sizeof(*ours));
 	if (!ours)
 		return error_no_memory();
+	roster_init(&ours->profiles);
 	err = amd_stream_open(&ours->stream, device, queue);
 	ours->stream.compute = &ours->compute;
 	if (!err)
@@ -77,23 +78,6 @@ static bool may_bypass(const struct rig_queue *queue)
 
 	return queue->reached < ours->bypass_until || queue->device->lends ||
 	       queue->device->borrows;
-}
-
-int amd_queue_use_compute(struct rig_queue *queue)
-{
-	struct amd_queue *ours = queue->priv;
-	struct amd_device *device = ours->stream.device;
-	uint64_t bypasses_now = bypasses, programs_now = device->programs_loaded;
-	bool may_have_writes = device->visible_buffers || device->has_peers;
-
-	if ((may_have_writes && amd_flush_host_writes(device)) ||
-	    bypasses_now != ours->bypasses_seen)
-		ours->compute.stale |= PM4_CACHE_L2;
-	if (programs_now != ours->programs_seen)
-		ours->compute.stale |= PM4_CACHE_L2 | PM4_CACHE_CODE;
-	ours->bypasses_seen = bypasses_now;
-	ours->programs_seen = programs_now;
-	return amd_stream_use(&ours->stream, false);
 }
 
 /* If the slot has gone to a later value meanwhile, this only waits longer. */
@@ -136,7 +120,7 @@ int amd_poll(struct rig_queue *queue, uint64_t value)
 	if (!amd_tick_is_reached(ours->stream.timeline, ours->ticks[value % TIMELINE_SLOTS]))
 		return amd_look_for_faults(device) ?: -EAGAIN;
 	if (may_bypass(queue))
-		bypasses++;
+		amd_bypasses++;
 	/* A wave runs on after a fault, and may end before the path has stopped its queue. */
 	return value == queue->signalled ? amd_look_for_faults(device) : 0;
 }

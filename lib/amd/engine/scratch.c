@@ -85,7 +85,8 @@ int amd_scratch_grow(struct amd_stream *stream, uint32_t wave_bytes)
 		free(old);
 	compute->scratch = scratch;
 	compute->scratch_memory = memory;
-	compute->scratch_ring_size = amd_scratch_ring_size(&device->facts->gpu, &scratch);
+	pm4_encode_scratch(compute->scratch_words, scratch.address,
+			   amd_scratch_ring_size(&device->facts->gpu, &scratch));
 	return 0;
 }
 

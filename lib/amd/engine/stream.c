@@ -18,6 +18,34 @@ void amd_stream_close(struct amd_stream *stream)
 		amd_timeline_give_back(stream->device, stream->timeline);
 }
 
+/* Another stream's copy could otherwise wait, with the lock, behind a tick that is held back. */
+void amd_stream_hold(struct amd_stream *stream, bool copies)
+{
+	stream->compute->channel.is_held = true;
+	if (!copies)
+		return;
+	stream->held_copies = amd_copier_lock(stream->copier);
+	stream->held_copies->is_held = true;
+}
+
+void amd_stream_publish_held(struct amd_stream *stream)
+{
+	amd_channel_publish_held(&stream->compute->channel);
+	if (stream->held_copies)
+		amd_channel_publish_held(stream->held_copies);
+}
+
+void amd_stream_release(struct amd_stream *stream)
+{
+	amd_stream_publish_held(stream);
+	stream->compute->channel.is_held = false;
+	if (!stream->held_copies)
+		return;
+	stream->held_copies->is_held = false;
+	stream->held_copies = NULL;
+	amd_copier_unlock(stream->copier);
+}
+
 int amd_stream_signal(struct amd_stream *stream, uint64_t clock_address, bool wakes)
 {
 	const struct amd_wake *wake = &stream->device->card->wake;

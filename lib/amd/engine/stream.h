@@ -14,10 +14,11 @@ struct amd_stream {
 	struct rig_queue *queue; /* NULL in the engine's own, which only copy */
 	struct amd_timeline *timeline;
 	struct amd_compute *compute;
-	struct amd_copier *copier; /* from its first copy on */
-	bool is_copying;	   /* which ring has the latest command */
-	bool is_unsignalled;	   /* there are commands after the last tick */
-	bool has_written;	   /* and some of them store to memory */
+	struct amd_copier *copier;	 /* from its first copy on */
+	struct amd_channel *held_copies; /* the copier's, while this stream has that to itself */
+	bool is_copying;		 /* which ring has the latest command */
+	bool is_unsignalled;		 /* there are commands after the last tick */
+	bool has_written;		 /* and some of them store to memory */
 };
 
 /* A tick, and what goes with it. */
@@ -40,6 +41,14 @@ static inline int amd_stream_use(struct amd_stream *stream, bool copies)
 	return stream->is_copying == copies ? 0 : amd_stream_switch(stream, copies);
 }
 
+/*
+ * What is submitted between the first and the last takes one doorbell on each ring. @copies needs
+ * a copier. The second comes before any wait.
+ */
+void amd_stream_hold(struct amd_stream *stream, bool copies);
+void amd_stream_publish_held(struct amd_stream *stream);
+void amd_stream_release(struct amd_stream *stream);
+
 /* Submits the next tick, which is reached when all earlier work is done and visible. */
 int amd_stream_signal(struct amd_stream *stream, uint64_t clock_address, bool wakes);
 
@@ -54,6 +63,9 @@ int amd_stream_await(struct amd_stream *stream, uint64_t tick);
 int amd_copier_take(struct amd_device *device, struct amd_copier **copier);
 void amd_copier_give_back(struct amd_copier *copier);
 void amd_copiers_destroy(struct amd_device *device);
+
+struct amd_channel *amd_copier_lock(struct amd_copier *copier);
+void amd_copier_unlock(struct amd_copier *copier);
 
 int amd_copier_signal(struct amd_stream *stream, const struct amd_signal *signal);
 int amd_copier_wait(struct amd_stream *stream, uint64_t address, uint32_t value);

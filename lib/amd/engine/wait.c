@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The engine's own waits, for room and for its own copies. */
-#include "amd/engine/channel.h"
+#include "amd/engine/queue.h"
 #include "core/barrier.h"
 #include "core/clock.h"
 #include "core/util.h"
@@ -46,6 +46,8 @@ int amd_await_progress(struct amd_device *device, struct rig_queue *queue, const
 {
 	uint64_t reached = queue ? queue->reached : 0;
 
+	if (queue)
+		amd_stream_publish_held(&((struct amd_queue *)queue->priv)->stream);
 	if (queue && reached < queue->signalled)
 		return rig_point_wait((struct rig_point){ queue, reached + 1 });
 	return await_change(device, word, seen);

@@ -4,12 +4,7 @@
 #include "amd/formats/pm4.h"
 
 #define TYPE_VENDOR	     0u
-#define TYPE_DISPATCH	     2u
-#define BARRIER		     (1u << 8)
-#define ACQUIRE_SHIFT	     9
-#define RELEASE_SHIFT	     11
 #define SCOPE_MASK	     3u
-#define SETUP_SHIFT	     16
 #define VENDOR_PM4	     1u
 #define VENDOR_BARRIER_VALUE 2u
 #define CONDITION_AT_LEAST   3u
@@ -22,15 +17,10 @@
 #define RESOURCE3_UINT_32     (4u << 12 | 4u << 15)
 #define RESOURCE3_WORD_A_LANE (1u << 19 | 3u << 21 | 1u << 23) /* of 64 lanes */
 
-uint32_t aql_dispatch_header(uint32_t dimensions)
-{
-	return TYPE_DISPATCH | BARRIER | AQL_SCOPE_AGENT << ACQUIRE_SHIFT |
-	       AQL_SCOPE_SYSTEM << RELEASE_SHIFT | dimensions << SETUP_SHIFT;
-}
-
 uint32_t aql_acquire_all(uint32_t header)
 {
-	return (header & ~(SCOPE_MASK << ACQUIRE_SHIFT)) | AQL_SCOPE_SYSTEM << ACQUIRE_SHIFT;
+	return (header & ~(SCOPE_MASK << AQL_ACQUIRE_SHIFT)) | AQL_SCOPE_SYSTEM
+								       << AQL_ACQUIRE_SHIFT;
 }
 
 void aql_encode_call(uint32_t packet[AQL_PACKET_WORDS], uint64_t address, uint32_t count,
@@ -40,7 +30,8 @@ void aql_encode_call(uint32_t packet[AQL_PACKET_WORDS], uint64_t address, uint32
 	size_t next;
 
 	memset(packet, 0, AQL_PACKET_WORDS * sizeof(*packet));
-	packet[0] = TYPE_VENDOR | BARRIER | release << RELEASE_SHIFT | VENDOR_PM4 << SETUP_SHIFT;
+	packet[0] = TYPE_VENDOR | AQL_BARRIER | release << AQL_RELEASE_SHIFT |
+		    VENDOR_PM4 << AQL_SETUP_SHIFT;
 	pm4_call(&pm4, address, count);
 	next = 1 + pm4.count;
 	packet[next] = AQL_PACKET_WORDS - next - 1; /* the words that follow */
@@ -53,7 +44,7 @@ void aql_encode_wait(uint32_t packet[AQL_PACKET_WORDS], uint64_t address, uint32
 		uint64_t signal, value, mask;
 		uint32_t condition, reserved1[7];
 	} barrier = {
-		.header = TYPE_VENDOR | BARRIER | VENDOR_BARRIER_VALUE << SETUP_SHIFT,
+		.header = TYPE_VENDOR | AQL_BARRIER | VENDOR_BARRIER_VALUE << AQL_SETUP_SHIFT,
 		.signal = address - offsetof(struct aql_signal, value),
 		.value = value,
 		.mask = UINT32_MAX,

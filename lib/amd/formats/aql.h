@@ -11,6 +11,13 @@
 /* The first word of a slot that holds no packet. */
 #define AQL_EMPTY 1u
 
+/* Of a packet's first word. */
+#define AQL_TYPE_DISPATCH 2u
+#define AQL_BARRIER	  (1u << 8)
+#define AQL_ACQUIRE_SHIFT 9
+#define AQL_RELEASE_SHIFT 11
+#define AQL_SETUP_SHIFT	  16
+
 /* Whose stores a packet sees as it starts, or who sees its own as it ends. */
 enum aql_scope {
 	AQL_SCOPE_NONE,
@@ -89,7 +96,11 @@ _Static_assert(offsetof(struct aql_queue, read_index) == 128 && sizeof(struct aq
  * Every packet here waits for those before it. A dispatch sees this GPU's earlier stores, and all
  * see its own: each die has an L2, so no later packet of one die could write them back.
  */
-uint32_t aql_dispatch_header(uint32_t dimensions);
+static inline uint32_t aql_dispatch_header(uint32_t dimensions)
+{
+	return AQL_TYPE_DISPATCH | AQL_BARRIER | AQL_SCOPE_AGENT << AQL_ACQUIRE_SHIFT |
+	       AQL_SCOPE_SYSTEM << AQL_RELEASE_SHIFT | dimensions << AQL_SETUP_SHIFT;
+}
 
 /* Makes a dispatch see the stores of copy engines, the host and other GPUs too. */
 uint32_t aql_acquire_all(uint32_t header);

@@ -41,8 +41,8 @@ static uint32_t count_asked_sgprs(uint32_t properties)
 	       !!(properties & RIG_AMD_PROPERTY_SGPR_PRIVATE_BYTES);
 }
 
-int pm4_prepare_kernel(struct rig_amd_version target, const struct rig_amd_kernel *kernel,
-		       uint64_t image_address, bool has_trap_handler, struct pm4_kernel *prepared)
+static int check_descriptor(struct rig_amd_version target, const struct rig_amd_kernel *kernel,
+			    uint64_t code)
 {
 	if (kernel->properties &
 	    (RIG_AMD_PROPERTY_SGPR_SCRATCH_BUFFER | RIG_AMD_PROPERTY_SGPR_FLAT_SCRATCH))
@@ -57,98 +57,100 @@ int pm4_prepare_kernel(struct rig_amd_version target, const struct rig_amd_kerne
 				 RSRC2_USER_SGPRS(kernel->rsrc2));
 	if (target.major == 9 && amd_kernel_lanes(kernel) != AMD_MAX_LANES)
 		return error_set(-ENOEXEC, "it asks for waves of 32 lanes, which GFX9 lacks");
-	if ((image_address + kernel->code_offset) % PM4_CODE_ALIGNMENT)
+	if (code % PM4_CODE_ALIGNMENT)
 		return error_set(-ENOEXEC, "its code is not aligned to %d bytes",
 				 PM4_CODE_ALIGNMENT);
-	*prepared = (struct pm4_kernel){
-		.code = image_address + kernel->code_offset,
-		.properties = kernel->properties,
-		.rsrc1 = kernel->rsrc1,
-		.rsrc2 = kernel->rsrc2 & ~RSRC2_LDS,
-		.rsrc3 = kernel->rsrc3,
-		.lds_unit = amd_lds_unit(target),
-	};
-	/* Saving waves needs both, as in the Dispatch.cpp of ROCm's kfdtest. */
-	if (target.major == 11)
-		prepared->rsrc1 |= RSRC1_PRIV;
-	if (target.major < 12 && has_trap_handler)
-		prepared->rsrc2 |= RSRC2_TRAP_PRESENT;
 	return 0;
 }
 
-static uint32_t *put_pair(uint32_t *word, uint64_t value)
-{
-	*word++ = value;
-	*word++ = value >> 32;
-	return word;
-}
-
 /* Preloaded arguments stay 0: such a kernel starts with code that loads them itself. */
-static inline void set_user_sgprs(struct pm4 *pm4, const struct pm4_dispatch *dispatch)
+static void place_user_sgprs(struct pm4 *pm4, const struct rig_amd_kernel *kernel,
+			     uint32_t private_bytes, struct pm4_kernel *prepared)
 {
-	uint32_t properties = dispatch->kernel->properties;
-	uint32_t count = RSRC2_USER_SGPRS(dispatch->kernel->rsrc2);
-	uint32_t *word = &pm4->words[pm4->count], *end = word + 2 + count;
+	const struct {
+		uint32_t property, *at;
+	} pairs[] = {
+		{ RIG_AMD_PROPERTY_SGPR_DISPATCH_PTR, &prepared->packet_at },
+		{ RIG_AMD_PROPERTY_SGPR_QUEUE_PTR, &prepared->queue_at },
+		{ RIG_AMD_PROPERTY_SGPR_ARGS_PTR, &prepared->args_at },
+		{ RIG_AMD_PROPERTY_SGPR_DISPATCH_ID, &prepared->id_at },
+	};
+	const uint32_t body[1 + USER_SGPRS_MAX] = { COMPUTE_USER_DATA_0 };
+	uint32_t count = RSRC2_USER_SGPRS(kernel->rsrc2), at;
 
 	if (!count)
 		return;
-	pm4->count += 2 + count;
-	*word++ = PM4_HEADER(PM4_SET_SH_REG, 1 + count);
-	*word++ = COMPUTE_USER_DATA_0;
-	if (properties & RIG_AMD_PROPERTY_SGPR_DISPATCH_PTR)
-		word = put_pair(word, dispatch->packet_address);
-	if (properties & RIG_AMD_PROPERTY_SGPR_QUEUE_PTR)
-		word = put_pair(word, dispatch->queue_address);
-	if (properties & RIG_AMD_PROPERTY_SGPR_ARGS_PTR)
-		word = put_pair(word, dispatch->packet->args);
-	if (properties & RIG_AMD_PROPERTY_SGPR_DISPATCH_ID)
-		word = put_pair(word, dispatch->id);
-	if (properties & RIG_AMD_PROPERTY_SGPR_PRIVATE_BYTES)
-		*word++ = align_up(dispatch->packet->private_bytes, sizeof(*word));
-	if (word < end)
-		memset(word, 0, (end - word) * sizeof(*word));
+	pm4_put(pm4, PM4_SET_SH_REG, body, 1 + count);
+	at = pm4->count - count;
+	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
+		if (kernel->properties & pairs[i].property) {
+			*pairs[i].at = at;
+			at += 2;
+		}
+	}
+	if (kernel->properties & RIG_AMD_PROPERTY_SGPR_PRIVATE_BYTES)
+		pm4->words[at] = align_up(private_bytes, sizeof(uint32_t));
 }
 
-/* A cursor whose bound and offsets the compiler knows, so that each packet is only its stores. */
-static inline struct pm4 unchecked(const struct pm4 *pm4)
+int pm4_prepare_kernel(const struct rig_amd_gpu *gpu, const struct rig_amd_kernel *kernel,
+		       uint64_t image_address, uint32_t private_bytes, bool has_trap_handler,
+		       struct pm4_kernel *prepared)
 {
-	return (struct pm4){ .words = &pm4->words[pm4->count], .capacity = SIZE_MAX };
-}
+	uint32_t rsrc1 = kernel->rsrc1, rsrc2 = kernel->rsrc2 & ~RSRC2_LDS;
+	uint64_t code = image_address + kernel->code_offset;
+	struct pm4 pm4;
+	int err = check_descriptor(gpu->target, kernel, code) ?:
+			  pm4_begin(&pm4, gpu, prepared->words, PM4_DISPATCH_MAX_WORDS);
 
-void pm4_set_scratch(struct pm4 *pm4, uint64_t address, uint32_t ring_size)
-{
-	struct pm4 fast = unchecked(pm4);
+	if (err)
+		return err;
+	*prepared = (struct pm4_kernel){ .lds_unit = amd_lds_unit(gpu->target),
+					 .registers = pm4.registers };
+	/* Saving waves needs both, as in the Dispatch.cpp of ROCm's kfdtest. */
+	if (gpu->target.major == 11)
+		rsrc1 |= RSRC1_PRIV;
+	if (gpu->target.major < 12 && has_trap_handler)
+		rsrc2 |= RSRC2_TRAP_PRESENT;
+	code >>= ADDRESS_SHIFT;
 
-	address >>= ADDRESS_SHIFT;
-	pm4_packet(&fast, PM4_SET_SH_REG, COMPUTE_DISPATCH_SCRATCH_BASE_LO, address, address >> 32);
-	pm4_packet(&fast, PM4_SET_SH_REG, COMPUTE_TMPRING_SIZE, ring_size);
-	pm4->count += fast.count;
-}
-
-void pm4_dispatch(struct pm4 *pm4, const struct pm4_dispatch *dispatch, unsigned int stale)
-{
-	const struct pm4_kernel *kernel = dispatch->kernel;
-	const struct aql_dispatch *packet = dispatch->packet;
-	uint64_t code = kernel->code >> ADDRESS_SHIFT;
-	uint32_t lds = packet->shared_bytes ? (packet->shared_bytes - 1) / kernel->lds_unit + 1 : 0;
-	struct pm4 fast;
-
-	pm4_acquire(pm4, PM4_CACHE_L1 | stale);
-	fast = unchecked(pm4);
-	pm4_packet(&fast, PM4_SET_SH_REG, COMPUTE_START_X, 0, 0, 0, packet->block[0],
-		   packet->block[1], packet->block[2]);
-	pm4_packet(&fast, PM4_SET_SH_REG, COMPUTE_PGM_LO, code, code >> 32);
-	pm4_packet(&fast, PM4_SET_SH_REG, COMPUTE_PGM_RSRC1, kernel->rsrc1,
-		   kernel->rsrc2 | lds << RSRC2_LDS_SHIFT);
-	pm4_packet(&fast, PM4_SET_SH_REG, pm4->registers->compute_pgm_rsrc3 - PM4_SH_START,
-		   kernel->rsrc3);
-	pm4_packet(&fast, PM4_SET_SH_REG, COMPUTE_RESOURCE_LIMITS, 0);
-	pm4_packet(&fast, PM4_SET_SH_REG, COMPUTE_RESTART_X, 0, 0, 0);
-	set_user_sgprs(&fast, dispatch);
-	pm4_packet(&fast, PM4_DISPATCH_DIRECT, dispatch->grid[0], dispatch->grid[1],
-		   dispatch->grid[2],
+	pm4_acquire(&pm4, PM4_CACHE_L1);
+	pm4_packet(&pm4, PM4_SET_SH_REG, COMPUTE_START_X, 0, 0, 0, 0, 0, 0);
+	prepared->block_at = pm4.count - 3;
+	pm4_packet(&pm4, PM4_SET_SH_REG, COMPUTE_PGM_LO, code, code >> 32);
+	pm4_packet(&pm4, PM4_SET_SH_REG, COMPUTE_PGM_RSRC1, rsrc1, rsrc2);
+	prepared->rsrc2_at = pm4.count - 1;
+	pm4_set(&pm4, pm4.registers->compute_pgm_rsrc3, kernel->rsrc3);
+	pm4_packet(&pm4, PM4_SET_SH_REG, COMPUTE_RESOURCE_LIMITS, 0);
+	pm4_packet(&pm4, PM4_SET_SH_REG, COMPUTE_RESTART_X, 0, 0, 0);
+	place_user_sgprs(&pm4, kernel, private_bytes, prepared);
+	pm4_packet(&pm4, PM4_DISPATCH_DIRECT, 0, 0, 0,
 		   INITIATOR_ENABLE | INITIATOR_START_AT_000 |
 			   (kernel->properties & RIG_AMD_PROPERTY_WAVE32 ? INITIATOR_WAVE32 : 0));
-	pm4->count += fast.count;
-	pm4_drain_aside(pm4);
+	prepared->grid_at = pm4.count - 4;
+	pm4_drain_aside(&pm4);
+	prepared->count = pm4.count;
+	return 0;
+}
+
+void pm4_encode_scratch(uint32_t words[PM4_SCRATCH_WORDS], uint64_t address, uint32_t ring_size)
+{
+	struct pm4 pm4 = { .words = words, .capacity = PM4_SCRATCH_WORDS };
+
+	address >>= ADDRESS_SHIFT;
+	pm4_packet(&pm4, PM4_SET_SH_REG, COMPUTE_DISPATCH_SCRATCH_BASE_LO, address, address >> 32);
+	pm4_packet(&pm4, PM4_SET_SH_REG, COMPUTE_TMPRING_SIZE, ring_size);
+}
+
+/* The first packet has the same length whichever caches it names. */
+void pm4_patch_caches_and_lds(uint32_t *words, const struct pm4_kernel *kernel, unsigned int stale,
+			      uint32_t shared_bytes)
+{
+	struct pm4 pm4 = { .registers = kernel->registers,
+			   .words = words,
+			   .capacity = kernel->count };
+	uint32_t lds = shared_bytes ? (shared_bytes - 1) / kernel->lds_unit + 1 : 0;
+
+	if (stale)
+		pm4_acquire(&pm4, PM4_CACHE_L1 | stale);
+	words[kernel->rsrc2_at] = kernel->words[kernel->rsrc2_at] | lds << RSRC2_LDS_SHIFT;
 }

@@ -48,7 +48,7 @@ static void name_driver(const struct machine *machine, struct rig_gpu_info *info
 
 	if (!sysfs_read(machine, text, sizeof(text), "/sys/module/amdgpu/version") ||
 	    !sysfs_read(machine, text, sizeof(text), "/proc/sys/kernel/osrelease"))
-		snprintf(info->driver_version, sizeof(info->driver_version), "%.31s", text);
+		snprintf(info->driver_version, sizeof(info->driver_version), "%.63s", text);
 }
 
 static enum rig_card_type type_of(const struct kfd_node *node)

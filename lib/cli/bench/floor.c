@@ -12,9 +12,9 @@
 #define NV_SHAPE(descriptor_bytes, bank_head_bytes, stride) \
 	{ (descriptor_bytes) + 48 + (bank_head_bytes) + 28, stride, 3 << 20, 8, 32 << 10, false }
 
-/* A dispatch packet, 28 bytes of explicit arguments and 66 of hidden ones; then the ring's part. */
+/* 28 bytes of explicit arguments and 66 of hidden ones; then the ring's part. */
 #define AMD_SHAPE(ring_bytes, whole_ring_kib, is_aql) \
-	{ 64 + 28 + 66, 384, 512 << 10, ring_bytes, (whole_ring_kib) << 10, is_aql }
+	{ 28 + 66, 384, 512 << 10, ring_bytes, (whole_ring_kib) << 10, is_aql }
 
 static const struct {
 	const char *architecture; /* how it starts */

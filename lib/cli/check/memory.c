@@ -160,7 +160,7 @@ static bool migration(struct run *run)
 
 	HOLDS(run_buffer(run, RIG_MEMORY_MANAGED, bytes, &buffer));
 	for (enum rig_advice advice = 0; advice <= RIG_ADVICE_ACCESSED_BY; advice++) {
-		enum rig_place place = advice % 2 ? RIG_PLACE_HOST : RIG_PLACE_DEVICE;
+		struct rig_device *place = advice % 2 ? NULL : run->device;
 
 		SUCCEEDS(rig_buffer_advise(buffer, 0, bytes, advice, place));
 		SUCCEEDS(rig_prefetch(run->queue, buffer, 0, bytes, place, NULL));

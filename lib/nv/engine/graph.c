@@ -76,7 +76,7 @@ static int lay_out(struct rig_graph *graph, uint64_t starts[NV_LANES], uint64_t 
 	}
 	for (size_t lane = 0; lane < NV_LANES; lane++) {
 		if (words[lane] > (SEGMENTS_MAX - 1) * (uint64_t)NV_ENTRY_WORDS_MAX)
-			return error_set(-E2BIG, "the graph's commands take more than 120 MiB");
+			return error_set(-ENOSPC, "the graph's commands take more than 120 MiB");
 		starts[lane] = end;
 		end += words[lane] * WORD_BYTES;
 	}
