@@ -6,10 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <rig/nv_abi.h>
-
 #include "core/util.h"
 #include "cuda/internal.h"
+#include "nv/formats/loader.h"
+
+struct loading {
+	struct nv_loader loader;
+	cu_module module;
+};
 
 /* Options that have the driver write its compiler's or loader's errors into @text. */
 struct jit_log {
@@ -36,34 +40,25 @@ static void append_log(const struct jit_log *log)
 		error_append("\n%.*s", length, log->text);
 }
 
-static int load_cubin(struct rig_device *device, const void *code, size_t bytes,
-		      struct cuda_program *loaded)
+static int load_module(struct nv_loader *loader, const void *code, size_t bytes)
 {
+	/* The driver reads the headers in place. */
+	void *aligned = malloc(bytes);
 	struct jit_log log;
-	void *aligned;
 	int err;
 
-	err = rig_cubin_parse(code, bytes, &loaded->cubin);
+	if (!aligned)
+		return error_no_memory();
+	jit_log_init(&log);
+	err = CU(cuModuleLoadDataEx, &((struct loading *)loader)->module,
+		 memcpy(aligned, code, bytes), ARRAY_SIZE(log.options), log.options, log.values);
 	if (err)
-		return err;
-	/* The driver reads the headers in place. */
-	aligned = malloc(bytes);
-	err = aligned ? rig_cubin_runs_on(loaded->cubin, cuda_device_of(device)->sm) :
-			error_no_memory();
-	if (!err) {
-		jit_log_init(&log);
-		err = CU(cuModuleLoadDataEx, &loaded->module, memcpy(aligned, code, bytes),
-			 ARRAY_SIZE(log.options), log.options, log.values);
-		if (err)
-			append_log(&log);
-	}
+		append_log(&log);
 	free(aligned);
-	if (err)
-		rig_cubin_free(loaded->cubin);
 	return err;
 }
 
-static int compile(struct rig_device *device, char *text, struct cuda_program *loaded)
+static int compile(struct nv_loader *loader, char *text)
 {
 	struct jit_log log;
 	size_t cubin_bytes = 0;
@@ -85,91 +80,9 @@ static int compile(struct rig_device *device, char *text, struct cuda_program *l
 	if (err)
 		append_log(&log);
 	else
-		err = load_cubin(device, cubin, cubin_bytes, loaded);
+		err = nv_load_cubin(loader, cubin, cubin_bytes);
 	cuda.cuLinkDestroy(link);
 	return err;
-}
-
-static int load_ptx(struct rig_device *device, const void *code, size_t bytes,
-		    struct cuda_program *loaded)
-{
-	int err = rig_ptx_runs_on(code, bytes, cuda_device_of(device)->sm);
-	char *text;
-
-	if (err)
-		return err;
-	text = strndup(code, bytes);
-	if (!text)
-		return error_no_memory();
-	err = compile(device, text, loaded);
-	free(text);
-	return err;
-}
-
-static int load_entry(struct rig_device *device, const struct rig_fatbin *fatbin, uint32_t index,
-		      struct cuda_program *loaded)
-{
-	size_t bytes;
-	void *code;
-	int err = rig_fatbin_extract(fatbin, index, &code, &bytes);
-
-	if (err)
-		return err;
-	if (rig_nv_format_of(code, bytes) == RIG_NV_FORMAT_CUBIN)
-		err = load_cubin(device, code, bytes, loaded);
-	else
-		err = load_ptx(device, code, bytes, loaded);
-	free(code);
-	return err;
-}
-
-/* A driver refuses the cubins of a much newer compiler, and may still take the PTX beside them. */
-static int load_best_entry(struct rig_device *device, const struct rig_fatbin *fatbin,
-			   struct cuda_program *loaded)
-{
-	uint32_t sm = cuda_device_of(device)->sm, best, ptx;
-	int err;
-
-	if (rig_fatbin_select(fatbin, sm, RIG_FATBIN_SELECT_NO_CUBIN, &ptx))
-		ptx = UINT32_MAX;
-	err = rig_fatbin_select(fatbin, sm, 0, &best);
-	if (err)
-		return err;
-	err = load_entry(device, fatbin, best, loaded);
-	if (err && err != -ENODEV && err != -ENOMEM && ptx != UINT32_MAX && ptx != best)
-		err = load_entry(device, fatbin, ptx, loaded);
-	return err;
-}
-
-static int load_fatbin(struct rig_device *device, const void *code, size_t bytes,
-		       struct cuda_program *loaded)
-{
-	struct rig_fatbin *fatbin;
-	int err = rig_fatbin_parse(code, bytes, &fatbin);
-
-	if (err)
-		return err;
-	err = load_best_entry(device, fatbin, loaded);
-	rig_fatbin_free(fatbin);
-	return err;
-}
-
-static int load_any(struct rig_device *device, const void *code, size_t bytes,
-		    struct cuda_program *loaded)
-{
-	switch (rig_nv_format_of(code, bytes)) {
-	case RIG_NV_FORMAT_CUBIN:
-		return load_cubin(device, code, bytes, loaded);
-	case RIG_NV_FORMAT_FATBIN:
-		return load_fatbin(device, code, bytes, loaded);
-	case RIG_NV_FORMAT_PTX:
-		return load_ptx(device, code, bytes, loaded);
-	default:
-		return error_set(
-			-ENOEXEC,
-			"it is not a cubin, a fatbin or PTX; compile for sm_%u with nvcc -cubin, -fatbin or -ptx",
-			cuda_device_of(device)->sm);
-	}
 }
 
 static int list_kernel(const struct rig_cubin *cubin, uint32_t index, struct rig_kernel *kernel)
@@ -217,16 +130,23 @@ static int list_contents(struct rig_program *program, const struct rig_cubin *cu
 
 int cuda_program_load(struct rig_program *program, const void *code, size_t bytes)
 {
+	/* A driver refuses a much newer compiler's cubins, and may still take the PTX beside them.
+	 */
+	struct loading loading = { .loader = { .sm = cuda_device_of(program->device)->sm,
+					       .falls_back = true,
+					       .compile = compile,
+					       .load = load_module } };
 	struct cuda_program *loaded = calloc(1, sizeof(*loaded));
 	int err;
 
 	if (!loaded)
 		return error_no_memory();
-	err = IN_CONTEXT(program->device, load_any(program->device, code, bytes, loaded));
+	err = IN_CONTEXT(program->device, nv_load(&loading.loader, code, bytes));
 	if (err) {
 		free(loaded);
 		return err;
 	}
+	*loaded = (struct cuda_program){ loading.module, loading.loader.cubin };
 	program->priv = loaded;
 	err = list_contents(program, loaded->cubin);
 	if (err)

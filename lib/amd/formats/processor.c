@@ -92,7 +92,7 @@ static const struct amd_processor processors[] = {
 	{ "gfx12-generic", GFX12_GENERIC, { 12, 0, 0 }, AMD_IS_GENERIC, 0 },
 };
 
-const struct amd_processor *amd_processor_by_machine(unsigned int machine)
+static const struct amd_processor *find_machine(unsigned int machine)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(processors); i++)
 		if (processors[i].machine == machine)
@@ -159,7 +159,7 @@ static enum rig_amd_mode v3_mode(bool is_set, bool is_supported)
 
 static int read_flags(uint32_t flags, struct amd_target *target)
 {
-	const struct amd_processor *processor = amd_processor_by_machine(flags & MACHINE_MASK);
+	const struct amd_processor *processor = find_machine(flags & MACHINE_MASK);
 
 	if (!processor)
 		return error_set(-ENOEXEC, "compiled for the unknown processor 0x%02x",

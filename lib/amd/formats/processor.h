@@ -20,7 +20,6 @@ struct amd_processor {
 };
 
 /* Each gives NULL if there is none. No version gives a generic. */
-const struct amd_processor *amd_processor_by_machine(unsigned int machine);
 const struct amd_processor *amd_processor_by_version(struct rig_amd_version version);
 
 uint32_t amd_processor_max_lds(const struct amd_processor *processor);

@@ -20,7 +20,6 @@
 #define SDMA_PER_IO_DIE	    4
 #define SDMA_MAX	    (IO_DIES_MAX * SDMA_PER_IO_DIE)
 #define QUEUES_PER_PIPE	    4
-#define COMPUTE_SLOTS_MAX   16
 #define FAULT_TEXT_MAX	    512
 #define REGISTER_TIMEOUT_NS (2 * NS_PER_S)
 #define FIRMWARE_TIMEOUT_NS (5 * NS_PER_S)

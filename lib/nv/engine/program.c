@@ -5,6 +5,7 @@
 
 #include "core/util.h"
 #include "nv/engine/engine.h"
+#include "nv/formats/loader.h"
 
 /* The GPU fetches instructions past the end of the code. */
 #define PREFETCH_BYTES 4096
@@ -18,75 +19,17 @@ struct nv_program {
 	const char *missing; /* the symbol that could not be resolved */
 };
 
-static int parse_cubin(const void *code, size_t bytes, uint32_t sm, struct rig_cubin **cubin)
+static int compile(struct nv_loader *loader, char *ptx)
 {
-	int err = rig_cubin_parse(code, bytes, cubin);
+	size_t bytes;
+	void *cubin;
+	int err = nv_compile_ptx(ptx, loader->sm, &cubin, &bytes);
 
 	if (err)
 		return err;
-	err = rig_cubin_runs_on(*cubin, sm);
-	if (err)
-		rig_cubin_free(*cubin);
+	err = nv_load_cubin(loader, cubin, bytes);
+	free(cubin);
 	return err;
-}
-
-static int parse_ptx(const void *code, size_t bytes, uint32_t sm, struct rig_cubin **cubin)
-{
-	int err = rig_ptx_runs_on(code, bytes, sm);
-	void *compiled;
-	char *text;
-
-	if (err)
-		return err;
-	text = strndup(code, bytes);
-	if (!text)
-		return error_no_memory();
-	err = nv_compile_ptx(text, sm, &compiled, &bytes);
-	free(text);
-	if (err)
-		return err;
-	err = parse_cubin(compiled, bytes, sm, cubin);
-	free(compiled);
-	return err;
-}
-
-static int parse_fatbin(const void *code, size_t bytes, uint32_t sm, struct rig_cubin **cubin)
-{
-	struct rig_fatbin *fatbin;
-	uint32_t best;
-	void *entry;
-	int err = rig_fatbin_parse(code, bytes, &fatbin);
-
-	if (err)
-		return err;
-	err = rig_fatbin_select(fatbin, sm, 0, &best) ?:
-		      rig_fatbin_extract(fatbin, best, &entry, &bytes);
-	rig_fatbin_free(fatbin);
-	if (err)
-		return err;
-	if (rig_nv_format_of(entry, bytes) == RIG_NV_FORMAT_CUBIN)
-		err = parse_cubin(entry, bytes, sm, cubin);
-	else
-		err = parse_ptx(entry, bytes, sm, cubin);
-	free(entry);
-	return err;
-}
-
-static int parse_any(const void *code, size_t bytes, uint32_t sm, struct rig_cubin **cubin)
-{
-	switch (rig_nv_format_of(code, bytes)) {
-	case RIG_NV_FORMAT_CUBIN:
-		return parse_cubin(code, bytes, sm, cubin);
-	case RIG_NV_FORMAT_FATBIN:
-		return parse_fatbin(code, bytes, sm, cubin);
-	case RIG_NV_FORMAT_PTX:
-		return parse_ptx(code, bytes, sm, cubin);
-	default:
-		return error_set(
-			-ENOEXEC,
-			"it is not a cubin, a fatbin or PTX; compile for sm_%u with nvcc -cubin, -fatbin or -ptx",
-			sm);
-	}
 }
 
 static struct rig_cubin_global global_at(const struct nv_program *loaded, uint32_t index)
@@ -215,16 +158,19 @@ static int load(struct rig_program *program, struct nv_program *loaded)
 
 int nv_program_load(struct rig_program *program, const void *code, size_t bytes)
 {
+	struct nv_loader loader = { .sm = nv_engine_of(program->device)->chip->sm,
+				    .compile = compile };
 	struct nv_program *loaded = calloc(1, sizeof(*loaded));
 	int err;
 
 	if (!loaded)
 		return error_no_memory();
-	err = parse_any(code, bytes, nv_engine_of(program->device)->chip->sm, &loaded->cubin);
+	err = nv_load(&loader, code, bytes);
 	if (err) {
 		free(loaded);
 		return err;
 	}
+	loaded->cubin = loader.cubin;
 	loaded->user = program;
 	program->priv = loaded;
 	err = load(program, loaded);

@@ -6,7 +6,6 @@
 #include "gcn/instruction.h"
 
 #define LANES_MAX  64
-#define WAVES_MAX  32
 #define LINE_BYTES 64
 
 #define for_each_lane(lane, mask)                                                             \
