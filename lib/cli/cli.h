@@ -34,7 +34,7 @@ int cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int cli_fail_library(void); /* with the library's message */
 int cli_usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* getopt_long(), with long options only. Exits with EXIT_USAGE at a wrong one. */
+/* getopt_long(), with long options in full only. Exits with EXIT_USAGE at a wrong one. */
 int cli_next_option(int argc, char **argv, const struct option *options);
 
 /* Reads the options of a command whose only one is --json. */

@@ -68,16 +68,33 @@ int cli_usage_error(const char *format, ...)
 	return EXIT_USAGE;
 }
 
+/* @word is --NAME or --NAME=VALUE. */
+static bool is_spelled_out(const char *word, const struct option *options)
+{
+	const char *name = word + strlen("--");
+	size_t length = strcspn(name, "=");
+
+	for (; options->name; options++)
+		if (strlen(options->name) == length && !strncmp(name, options->name, length))
+			return true;
+	return false;
+}
+
 int cli_next_option(int argc, char **argv, const struct option *options)
 {
 	int option = getopt_long(argc, argv, ":", options, NULL);
+	const char *word = argv[optind - 1];
 
-	if (option == ':')
-		exit(cli_usage_error("%s needs a value", argv[optind - 1]));
-	if (option == '?' && optopt && strncmp(argv[optind - 1], "--", 2))
+	if (option == -1)
+		return option;
+	if (option == '?' && optopt && strncmp(word, "--", 2))
 		exit(cli_usage_error("unknown option -%c", optopt));
-	if (option == '?')
-		exit(cli_usage_error("unknown option %s", argv[optind - 1]));
+	if (optarg == word)
+		word = argv[optind - 2];
+	if (option == '?' || !is_spelled_out(word, options))
+		exit(cli_usage_error("unknown option %s", word));
+	if (option == ':')
+		exit(cli_usage_error("%s needs a value", word));
 	return option;
 }
 
