@@ -177,7 +177,7 @@ const struct command command_run = {
 	.name = "run",
 	.summary = "Launch one kernel",
 	.usage =
-		"[--device SELECTOR] FILE KERNEL --grid X[,Y,Z] --block X[,Y,Z] [--shared BYTES] [--timeout SECONDS] [--counters NAMES] [--trace DIR] ARG...",
+		"[--device SELECTOR] FILE KERNEL --grid X[,Y,Z] --block X[,Y,Z] [--shared BYTES] [--timeout SECONDS] [--counters NAMES] [--trace DIR [--trace-bytes BYTES]] ARG...",
 	.help = "The grid counts blocks. The kernel counts as hung after --timeout, 60 by default.\n"
 		"Files are written only if the kernel succeeds. Each ARG is one of:\n"
 		"  in:FILE          a buffer holding the file\n"
@@ -187,6 +187,6 @@ const struct command command_run = {
 		"On an AMD GPU:\n"
 		"  --counters NAMES      print these hardware counters, such as SQ_WAVES,GRBM_GUI_ACTIVE\n"
 		"  --trace DIR           save each shader engine's thread trace as DIR/seNN.sqtt\n"
-		"  --trace-bytes BYTES   the room for each engine's trace\n",
+		"  --trace-bytes BYTES   the room for each engine's trace, a multiple of 4096\n",
 	.run = run,
 };

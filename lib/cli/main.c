@@ -20,7 +20,10 @@ static void print_usage(FILE *out)
 	const char *lead = "usage:";
 
 	if (!current) {
-		fputs("usage: rig COMMAND [--help] ...\n\n", out);
+		fputs("usage: rig COMMAND [--help] ...\n"
+		      "       rig help [COMMAND]\n"
+		      "       rig --version\n\n",
+		      out);
 		for (const struct command *const *command = commands; *command; command++)
 			fprintf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
 		return;
@@ -126,21 +129,40 @@ static int print_help(void)
 	return EXIT_DONE;
 }
 
+static int choose_command(const char *name)
+{
+	for (const struct command *const *command = commands; *command; command++)
+		if (!strcmp(name, (*command)->name))
+			current = *command;
+	return current ? EXIT_DONE : cli_usage_error("unknown command '%s'", name);
+}
+
+static bool asks_for_help(const char *word)
+{
+	return is_help(word) || !strcmp(word, "help");
+}
+
+static int help(int argc, char **argv)
+{
+	if (argc > 2)
+		return cli_usage_error("unexpected '%s'", argv[2]);
+	if (argc == 2 && !asks_for_help(argv[1]) && choose_command(argv[1]))
+		return EXIT_USAGE;
+	return print_help();
+}
+
 static int dispatch(int argc, char **argv)
 {
 	if (argc < 2)
 		return cli_usage_error("no command given");
-	if (is_help(argv[1]) || !strcmp(argv[1], "help"))
-		return print_help();
+	if (asks_for_help(argv[1]))
+		return help(argc - 1, argv + 1);
 	if (!strcmp(argv[1], "--version")) {
 		printf("rig %s\n", rig_version());
 		return EXIT_DONE;
 	}
-	for (const struct command *const *command = commands; *command; command++)
-		if (!strcmp(argv[1], (*command)->name))
-			current = *command;
-	if (!current)
-		return cli_usage_error("unknown command '%s'", argv[1]);
+	if (choose_command(argv[1]))
+		return EXIT_USAGE;
 	for (int i = 2; i < argc && strcmp(argv[i], "--"); i++)
 		if (is_help(argv[i]))
 			return print_help();

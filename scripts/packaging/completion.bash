@@ -2,6 +2,10 @@
 # shellcheck shell=bash
 # Completion for rig. It asks the command itself for its commands, options and cards.
 
+_rig_commands() {
+	"$1" --help | sed -En 's/^  ([a-z]+) .*/\1/p'
+}
+
 _rig_selectors() {
 	"$1" list --json 2>/dev/null |
 		sed -En 's/^ *"(bus|uuid|name)": "([0-9a-f]+:[0-9a-f:.]+|(GPU|MIG)-[0-9a-f-]+|[A-Z-]+(:[0-9]+)?)",?$/\2/p'
@@ -16,7 +20,9 @@ _rig() {
 	current=${words[-1]}
 
 	if [ ${#words[@]} = 2 ]; then
-		choices="--help --version $("$1" --help | sed -En 's/^  ([a-z]+) .*/\1/p')"
+		choices="help --help --version $(_rig_commands "$1")"
+	elif [ "${words[*]:1}" = "help $current" ]; then
+		choices=$(_rig_commands "$1")
 	elif [[ $current = -* ]]; then
 		choices="--help $("$1" "${words[1]}" --help 2>/dev/null | grep -v '`' | grep -oE -- '--[a-z][a-z-]*')"
 	elif [[ ${words[-2]} =~ ^(--device|--peer|info|env|claim|release)$ ]]; then
