@@ -25,8 +25,10 @@ _rig() {
 		choices=$(_rig_commands "$1")
 	elif [[ $current = -* ]]; then
 		choices="--help $("$1" "${words[1]}" --help 2>/dev/null | grep -v '`' | grep -oE -- '--[a-z][a-z-]*')"
-	elif [[ ${words[-2]} =~ ^(--device|--peer|info|env|claim|release)$ ]]; then
+	elif [[ ${words[-2]} =~ ^(--device|--peer|info|env)$ ]]; then
 		choices=$(_rig_selectors "$1")
+	elif [[ ${words[1]} =~ ^(claim|release)$ && ${words[-2]} != --driver ]]; then
+		choices=$(_rig_selectors "$1" | grep '\.')
 	elif [ "${words[-2]}" = trace ]; then
 		choices="decode export"
 	else
