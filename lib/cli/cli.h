@@ -45,6 +45,9 @@ bool cli_parse_u64(const char *text, uint64_t max, uint64_t *value);
 
 /* The rest print their own failure and return an exit status. */
 
+/* The value of @option, in decimal with or without a fraction. */
+int cli_parse_seconds(const char *option, const char *text, uint64_t *ns);
+
 /* Reads all of a file or pipe of at most @limit bytes. The caller frees *@data. */
 int cli_read_file(const char *path, size_t limit, void **data, size_t *size);
 int cli_write_file(const char *path, const void *data, size_t size);

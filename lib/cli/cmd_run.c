@@ -6,8 +6,6 @@
 #include "kernel_args.h"
 #include "profile.h"
 
-#define NS_PER_S UINT64_C(1000000000)
-
 struct request {
 	const char *selector, *file, *kernel;
 	struct rig_open_options open;
@@ -86,10 +84,8 @@ static int parse_options(int argc, char **argv, struct request *request)
 				return EXIT_USAGE;
 			break;
 		default:
-			if (!cli_parse_u64(optarg, UINT32_MAX, &value) || !value)
-				return cli_usage_error(
-					"--timeout takes whole seconds from 1, not '%s'", optarg);
-			request->open.hang_timeout_ns = value * NS_PER_S;
+			if (cli_parse_seconds("--timeout", optarg, &request->open.hang_timeout_ns))
+				return EXIT_USAGE;
 		}
 	}
 	if (argc - optind < 2)

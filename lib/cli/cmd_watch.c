@@ -12,7 +12,6 @@
 #define NS_PER_US	1000ull
 #define NS_PER_S	1000000000ull
 #define LATE_NS		1000000 /* about one timeslice */
-#define SECONDS_MAX	1000000
 #define INTERVAL_MAX_US 60000000
 
 struct settings {
@@ -204,18 +203,6 @@ static int watch_cards(const struct settings *settings)
 	return status;
 }
 
-static int parse_seconds(const char *text, uint64_t *ns)
-{
-	char *end;
-	double seconds = strtod(text, &end);
-
-	if (*end || !(seconds >= 0.001 && seconds <= SECONDS_MAX))
-		return cli_usage_error("--seconds takes a number from 0.001 to %d, not '%s'",
-				       SECONDS_MAX, text);
-	*ns = seconds * NS_PER_S;
-	return EXIT_DONE;
-}
-
 static int parse_interval(const char *option, const char *text, uint64_t least, uint64_t *us)
 {
 	if (!cli_parse_u64(text, INTERVAL_MAX_US, us) || *us < least)
@@ -228,12 +215,14 @@ static int run(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "device", required_argument, NULL, 'd' },
+		{ "output", required_argument, NULL, 'o' },
 		{ "seconds", required_argument, NULL, 's' },
-		{ "interval", required_argument, NULL, 'i' },
-		{ "channel-interval", required_argument, NULL, 'c' },
+		{ "interval-us", required_argument, NULL, 'i' },
+		{ "channel-interval-us", required_argument, NULL, 'c' },
 		{},
 	};
 	struct settings settings = {
+		.path = "-",
 		.duration_ns = 5 * NS_PER_S,
 		.interval_us = { [SAMPLE_ENGINES] = 100, [SAMPLE_CHANNELS] = 10000 },
 	};
@@ -242,31 +231,34 @@ static int run(int argc, char **argv)
 	while (!status && (option = cli_next_option(argc, argv, options)) != -1) {
 		if (option == 'd')
 			settings.selector = optarg;
+		else if (option == 'o')
+			settings.path = optarg;
 		else if (option == 's')
-			status = parse_seconds(optarg, &settings.duration_ns);
+			status = cli_parse_seconds("--seconds", optarg, &settings.duration_ns);
 		else if (option == 'i')
-			status = parse_interval("--interval", optarg, 1,
+			status = parse_interval("--interval-us", optarg, 1,
 						&settings.interval_us[SAMPLE_ENGINES]);
 		else
-			status = parse_interval("--channel-interval", optarg, 0,
+			status = parse_interval("--channel-interval-us", optarg, 0,
 						&settings.interval_us[SAMPLE_CHANNELS]);
 	}
 	if (status)
 		return status;
-	if (optind != argc - 1)
-		return cli_usage_error("name one file for the trace, or - for standard output");
-	settings.path = argv[optind];
+	if (optind < argc)
+		return cli_usage_error("unexpected argument '%s'", argv[optind]);
 	return watch_cards(&settings);
 }
 
 const struct command command_watch = {
 	.name = "watch",
 	.summary = "Trace who holds each engine of NVIDIA cards",
-	.usage = "[--device SELECTOR] [--seconds S] [--interval US] [--channel-interval US] FILE",
-	.help = "Writes a trace that Perfetto opens to FILE, or to standard output for -. Needs rig.ko\n"
-		"and root. It only reads registers, and so does not need pramin=1.\n\n"
-		"  --seconds S            how long to sample (5); Ctrl-C also ends the trace cleanly\n"
-		"  --interval US          microseconds between samples of the engines (100)\n"
-		"  --channel-interval US  the same for the channels (10000); 0 leaves them out\n",
+	.usage =
+		"[--device SELECTOR] [--output FILE] [--seconds S] [--interval-us US] [--channel-interval-us US]",
+	.help = "Writes a trace that Perfetto opens. Needs rig.ko and root. It only reads registers, and\n"
+		"so does not need pramin=1.\n\n"
+		"  --output FILE             where to write (standard output)\n"
+		"  --seconds S               how long to sample (5); Ctrl-C also ends the trace cleanly\n"
+		"  --interval-us US          microseconds between samples of the engines (100)\n"
+		"  --channel-interval-us US  the same for the channels (10000); 0 leaves them out\n",
 	.run = run,
 };

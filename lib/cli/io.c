@@ -2,6 +2,7 @@
 /* Numbers, files and JSON, as every command reads and writes them. */
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 #include "cli.h"
 
 #define FIRST_READ_BYTES ((size_t)64 << 10)
+#define SECONDS_MAX	 1000000000
 
 bool cli_parse_u64(const char *text, uint64_t max, uint64_t *value)
 {
@@ -20,6 +22,18 @@ bool cli_parse_u64(const char *text, uint64_t max, uint64_t *value)
 	errno = 0;
 	*value = strtoull(text, &end, hex ? 16 : 10);
 	return !errno && !*end && *value <= max;
+}
+
+int cli_parse_seconds(const char *option, const char *text, uint64_t *ns)
+{
+	char *end;
+	double seconds = strtod(text, &end);
+
+	if (*end || text[strspn(text, "0123456789.")] || seconds < 0.001 || seconds > SECONDS_MAX)
+		return cli_usage_error("%s takes seconds from 0.001 to %d, not '%s'", option,
+				       SECONDS_MAX, text);
+	*ns = llround(seconds * 1e9);
+	return EXIT_DONE;
 }
 
 /* Returns an errno. *@data is the caller's to free either way. */
