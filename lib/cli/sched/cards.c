@@ -143,7 +143,7 @@ static int select_bus(const char *selector, char *bus, size_t size)
 static int explain_none(const char *bus)
 {
 	if (access("/sys/module/rig", F_OK))
-		return cli_fail("rig.ko is not loaded; load it with `insmod rig.ko`");
+		return cli_fail("rig.ko is not loaded; load it with `insmod rig.ko claim=none`");
 	if (bus)
 		return cli_fail(
 			"rig.ko shows no runlists for %s: it is no NVIDIA chip that rig knows, or is neither claimed nor observed; see /proc/rig*/state",
