@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* rig check: runs the conformance suite, and reports in KTAP. */
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,6 +64,26 @@ static void print_comment(const char *text)
 	}
 }
 
+/* The reason goes into the report too, which is often all that is kept. */
+__attribute__((format(printf, 1, 2))) static int bail_out(const char *format, ...)
+{
+	char *reason;
+	va_list args;
+	int length;
+
+	va_start(args, format);
+	length = vasprintf(&reason, format, args);
+	va_end(args);
+	if (length < 0)
+		return cli_fail("out of memory");
+	length = strcspn(reason, "\n");
+	printf("Bail out! %.*s\n", length, reason);
+	print_comment(reason + length + (reason[length] == '\n'));
+	cli_fail("%s", reason);
+	free(reason);
+	return EXIT_FAILED;
+}
+
 static void run_check(struct run *run, const struct check *check, struct totals *totals)
 {
 	unsigned int number = totals->passed + totals->failed + totals->skipped + 1;
@@ -97,7 +118,7 @@ static int prepare(struct run *run, const char *selector)
 	const char *architecture;
 
 	if (rig_open(selector, NULL, &run->device))
-		return cli_fail_library();
+		return bail_out("%s", rig_error_message());
 	run->info = rig_device_info(run->device);
 	architecture = run_is_on_metal(run) ? "METAL" : run->info->gpu->architecture;
 	print_gpu(run->info->gpu);
@@ -108,9 +129,9 @@ static int prepare(struct run *run, const char *selector)
 		run->code_bytes = images[i].bytes;
 	}
 	if (!run->code)
-		return cli_fail("the suite has no kernels for '%s'", architecture);
+		return bail_out("the suite has no kernels for '%s'", architecture);
 	if (rig_program_load(run->device, run->code, run->code_bytes, &run->program))
-		return cli_fail("cannot load the suite's kernels: %s", rig_error_message());
+		return bail_out("cannot load the suite's kernels: %s", rig_error_message());
 	return EXIT_DONE;
 }
 
@@ -120,7 +141,7 @@ static int check_same_path(const struct run *run)
 	const struct rig_gpu_info *peer = rig_device_info(run->peer->device)->gpu;
 
 	if (gpu->path != peer->path)
-		return cli_fail("%s and %s are not of one path", gpu->name, peer->name);
+		return bail_out("%s and %s are not of one path", gpu->name, peer->name);
 	return EXIT_DONE;
 }
 
