@@ -34,7 +34,8 @@ static json_t *describe_link(struct rig_link link)
 {
 	if (!link.lanes || !link.megatransfers)
 		return json_null();
-	return json_pack("{s:i, s:i}", "megatransfers", link.megatransfers, "lanes", link.lanes);
+	return json_pack("{s:i, s:i}", "megatransfers_per_second", link.megatransfers, "lanes",
+			 link.lanes);
 }
 
 json_t *describe_gpu(const struct rig_gpu_info *gpu)

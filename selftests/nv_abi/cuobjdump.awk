@@ -29,7 +29,7 @@ function read_attribute() {
 	else if (attribute == "EIATTR_NUM_BARRIERS")
 		barriers[kernel] = number($2)
 	else if (attribute == "EIATTR_MAX_THREADS")
-		print kernel, "max_threads", number($2) * number($3) * number($4)
+		print kernel, "max_block_threads", number($2) * number($3) * number($4)
 	else if (attribute == "EIATTR_REQNTID")
 		print kernel, "required_block", shape()
 	else if (attribute == "EIATTR_CTA_PER_CLUSTER")

@@ -2,7 +2,7 @@
 # Turns `rig inspect --json` of a cubin into one line for each fact that cuobjdump also gives.
 "target \(.target)",
 (.kernels[] | "\(.name) " + (
-	(("arg_bytes", "registers", "barriers", "shared_bytes", "code_bytes", "max_threads",
+	(("arg_bytes", "registers", "barriers", "shared_bytes", "code_bytes", "max_block_threads",
 	  "max_cluster_blocks") as $key | .[$key] | values | "\($key) \(.)"),
 	(("required_block", "cluster") as $key | .[$key] | values | "\($key) \(map(tostring) | join(","))"),
 	"private_bytes \(if .unbounded_stack then "unbounded" else .private_bytes end)",

@@ -46,9 +46,9 @@ static json_t *describe_kernel(const void *object, uint32_t index)
 		{ "private_bytes", json_integer(kernel.private_bytes) },
 		{ "unbounded_stack",
 		  json_boolean(kernel.properties & RIG_AMD_PROPERTY_DYNAMIC_STACK) },
-		{ "wave_size",
+		{ "warp_threads",
 		  json_integer(kernel.properties & RIG_AMD_PROPERTY_WAVE32 ? 32 : 64) },
-		{ "max_threads", inspect_limit(kernel.max_threads) },
+		{ "max_block_threads", inspect_limit(kernel.max_threads) },
 		{ "required_block", inspect_shape(kernel.required_block) },
 		{ "code_offset", json_integer(kernel.code_offset) },
 		{ "args", describe_args(&kernel, &explicit, kernel.arg_count) },
@@ -82,7 +82,7 @@ static json_t *describe_object(const struct rig_amd_object *object)
 		return NULL;
 	return INSPECT_OBJECT(
 		{ "format", json_string("code_object") }, { "target", json_string(info.target) },
-		{ "version", json_integer(info.version) },
+		{ "code_object_version", json_integer(info.version) },
 		{ "xnack", json_string(modes[info.xnack]) },
 		{ "sramecc", json_string(modes[info.sramecc]) },
 		{ "linked", json_boolean(!(info.flags & RIG_AMD_OBJECT_RELOCATABLE)) },

@@ -56,7 +56,7 @@ static json_t *describe_kernel(const void *cubin, uint32_t index)
 		  json_boolean(kernel.flags & RIG_CUBIN_KERNEL_UNBOUNDED_STACK) },
 		{ "registers", json_integer(kernel.registers) },
 		{ "barriers", json_integer(kernel.barriers) },
-		{ "max_threads", inspect_limit(kernel.max_threads) },
+		{ "max_block_threads", inspect_limit(kernel.max_threads) },
 		{ "required_block", inspect_shape(kernel.required_block) },
 		{ "cluster", inspect_shape(kernel.cluster) },
 		{ "max_cluster_blocks", inspect_limit(kernel.max_cluster_blocks) },
