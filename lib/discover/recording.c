@@ -124,14 +124,28 @@ static bool read_field(struct gpu *gpu, const struct field *field, const char *v
 	       (field->size == sizeof(number) ? number <= INT64_MAX : !(number >> 8 * field->size));
 }
 
-/* A key that a later version added is passed over. */
-static bool read_line(struct gpu *gpu, const char *key, const char *value)
+static const struct field *find_field(const char *key)
 {
-	struct bus_address address;
-
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		if (!strcmp(key, fields[i].key) && !read_field(gpu, &fields[i], value))
-			return false;
+		if (!strcmp(key, fields[i].key))
+			return &fields[i];
+	return NULL;
+}
+
+/* A key that a later version added is passed over, wherever it is. */
+static bool read_line(struct rig_list *list, const char *key, const char *value)
+{
+	const struct field *field = find_field(key);
+	struct bus_address address;
+	struct gpu *gpu;
+
+	if (!field)
+		return true;
+	if (list->gpu_count == list->listing_from)
+		return false;
+	gpu = &list->gpus[list->gpu_count - 1];
+	if (!read_field(gpu, field, value))
+		return false;
 	if (gpu->info.bus[0] && !bus_parse(gpu->info.bus, &address))
 		return false;
 	if (gpu->info.bus[0])
@@ -154,8 +168,7 @@ static int read_answer(struct rig_list *list, char *text)
 			err = error_set(-ENXIO, "%s", value);
 		else if (!strcmp(line, "gpu"))
 			err = list_add_gpu(list, &(struct gpu){ 0 });
-		else if (list->gpu_count == list->listing_from ||
-			 !read_line(&list->gpus[list->gpu_count - 1], line, value))
+		else if (!read_line(list, line, value))
 			err = error_set(-EBADMSG, "the capture's answer is corrupt at '%.32s'",
 					line);
 	}
