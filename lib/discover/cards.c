@@ -9,6 +9,7 @@
 #include "core/sysfs.h"
 #include "core/util.h"
 #include "discover/list.h"
+#include "nv/formats/version_line.h"
 
 static const struct {
 	uint16_t id;
@@ -137,17 +138,12 @@ static void gather_gpus(const struct rig_list *list, struct rig_card_info *card,
 	}
 }
 
-/* NVIDIA's version line has it in another place for each of its two modules. */
 static void find_nvidia_version(const struct machine *machine, struct rig_card_info *card)
 {
-	char text[1024], *state;
+	char text[1024];
 
-	if (sysfs_read(machine, text, sizeof(text), "/proc/driver/nvidia/version"))
-		return;
-	text[strcspn(text, "\n")] = '\0';
-	for (char *word = strtok_r(text, " ", &state); word; word = strtok_r(NULL, " ", &state))
-		if (strchr(word, '.') && !word[strspn(word, "0123456789.")])
-			LEARN_TEXT(card->driver_version, word);
+	if (!sysfs_read(machine, text, sizeof(text), NV_VERSION_FILE))
+		nv_version_line_parse(text, card->driver_version, sizeof(card->driver_version));
 }
 
 static bool is_in_tree(const struct machine *machine, const char *driver)

@@ -3,7 +3,7 @@
 
 LIB_SOURCES := $(wildcard lib/core/*.c lib/discover/*.c lib/metal/*.c)
 LIB_SOURCES := $(filter-out lib/core/elf.c lib/core/expand.c lib/discover/libpci.c,$(LIB_SOURCES))
-LIB_SOURCES += lib/platform/macos/paths.c lib/platform/macos/pci.c
+LIB_SOURCES += lib/platform/macos/paths.c lib/platform/macos/pci.c lib/nv/formats/version_line.c
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(OBJ)/refusals.o
 
 CLI_SOURCES := $(patsubst %,lib/cli/cmd_%.c,capture check env info list run)

@@ -11,10 +11,10 @@
 #include "core/bus.h"
 #include "core/sysfs.h"
 #include "core/util.h"
+#include "nv/formats/version_line.h"
 #include "nv/ioctl/driver.h"
 
 #define DRIVER_FOLDER "/proc/driver/nvidia"
-#define VERSION_FILE  DRIVER_FOLDER "/version"
 #define GPUS_FOLDER   DRIVER_FOLDER "/gpus"
 #define PCI_FOLDER    "/sys/bus/pci/devices"
 #define TEXT_MAX      2048
@@ -26,30 +26,19 @@ struct listing {
 	size_t listed, hidden;
 };
 
-/*
- * The open module says "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  570.144  Release",
- * and the closed one "NVRM version: NVIDIA UNIX x86_64 Kernel Module  570.144  Thu".
- */
 static int read_version(struct listing *listing)
 {
-	char text[TEXT_MAX], *rest;
-	int err = sysfs_read(listing->machine, text, sizeof(text), VERSION_FILE);
+	char text[TEXT_MAX];
+	int err = sysfs_read(listing->machine, text, sizeof(text), NV_VERSION_FILE);
 
 	if (err == -ENOENT)
-		return error_set(err,
-				 "NVIDIA's kernel driver is not loaded: there is no " VERSION_FILE);
+		return error_set(
+			err, "NVIDIA's kernel driver is not loaded: there is no " NV_VERSION_FILE);
 	if (err)
 		return err;
-	text[strcspn(text, "\n")] = '\0';
-	for (char *word = strtok_r(text, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest)) {
-		struct nv_version version;
-
-		if (strchr(word, '.') && nv_version_parse(word, &version)) {
-			snprintf(listing->version, sizeof(listing->version), "%s", word);
-			return 0;
-		}
-	}
-	return error_set(-EIO, "the first line of " VERSION_FILE " has no version");
+	if (nv_version_line_parse(text, listing->version, sizeof(listing->version)))
+		return 0;
+	return error_set(-EIO, "the first line of " NV_VERSION_FILE " has no version");
 }
 
 /* The value of a "Key: value" line. One that the driver does not know is "" here, not "????". */
