@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/device.h"
+#include "core/file.h"
 #include "discover/list.h"
 
 /* What each path and GPU said, for when none opens. */
@@ -108,7 +109,7 @@ static int open_selected(const char *selector, const struct rig_open_options *op
 int rig_open(const char *selector, const struct rig_open_options *options,
 	     struct rig_device **device)
 {
-	const char *steered = getenv("RIG_DEVICE");
+	const char *steered = environment_path("RIG_DEVICE");
 	struct rig_open_options checked;
 	int err;
 
@@ -118,7 +119,7 @@ int rig_open(const char *selector, const struct rig_open_options *options,
 		return err;
 	if (selector)
 		return open_selected(selector, &checked, device);
-	if (!steered || !steered[0])
+	if (!steered)
 		return open_first(&checked, device);
 	err = open_selected(steered, &checked, device);
 	return err ? error_prefix(err, "RIG_DEVICE") : 0;

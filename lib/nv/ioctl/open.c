@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "core/bus.h"
+#include "core/file.h"
 #include "core/sysfs.h"
 #include "core/util.h"
 #include "core/uuid.h"
@@ -24,10 +25,10 @@
 
 static int choose_layout(const char *installed, const struct nv_layout **layout)
 {
-	const char *chosen = getenv(OVERRIDE);
+	const char *chosen = environment_path(OVERRIDE);
 	struct nv_version version = { 0 };
 
-	if (chosen && *chosen) {
+	if (chosen) {
 		*layout = nv_version_parse(chosen, &version) ? nv_layout_of(version) : NULL;
 		if (*layout)
 			return 0;
