@@ -121,8 +121,8 @@ static json_t *describe(const struct rig_card_info *card, const char *selector)
 		gpu = describe_device(device);
 		rig_close(device);
 	}
-	return json_pack("{s:o, s:o?, s:o?}", "card", describe_card(card), "gpu", gpu, "error",
-			 error);
+	return json_pack("{s:o, s:o?, s:o?}", "card", describe_card(card, true), "gpu", gpu,
+			 "error", error);
 }
 
 static int info(int argc, char **argv)

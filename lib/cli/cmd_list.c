@@ -5,19 +5,20 @@
 
 #include "cli.h"
 #include "describe.h"
+#include "proc_folder.h"
 
 static const char *const path_vendors[] = {
 	[RIG_PATH_METAL] = "Apple", [RIG_PATH_CUDA] = "NVIDIA",	  [RIG_PATH_NV] = "NVIDIA",
 	[RIG_PATH_AMD] = "AMD",	    [RIG_PATH_NV_PCI] = "NVIDIA", [RIG_PATH_AMD_PCI] = "AMD",
 };
 
-static int print_json(const struct rig_list *list)
+static int print_json(const struct rig_list *list, bool is_live)
 {
 	json_t *cards = json_array(), *paths = json_array();
 	const struct rig_card_info *card;
 
 	for (size_t i = 0; (card = rig_list_card(list, i)); i++)
-		json_array_append_new(cards, describe_card(card));
+		json_array_append_new(cards, describe_card(card, is_live));
 	for (unsigned int path = 0; path < rig_path_count(); path++)
 		json_array_append_new(paths, json_pack("{s:s, s:s?}", "kind", rig_path_name(path),
 						       "error", rig_list_path_error(list, path)));
@@ -85,8 +86,10 @@ static size_t print_gpus(const struct rig_card_info *card, bool refused, const c
 	return count;
 }
 
-static void print_card(const struct rig_list *list, const struct rig_card_info *card)
+static void print_card(const struct rig_list *list, const struct rig_card_info *card, bool is_live)
 {
+	struct proc_folder proc = proc_folder_of(card, is_live);
+
 	printf("%u  %s  ", card->index, card->bus[0] ? card->bus : "no bus");
 	if (card->product[0])
 		fputs(card->product, stdout);
@@ -103,6 +106,8 @@ static void print_card(const struct rig_list *list, const struct rig_card_info *
 		printf("   %s\n", card->uuid);
 	if (card->driver[0] || card->class_code)
 		print_place(card);
+	if (proc.path[0])
+		printf("   rig.ko shows it in %s\n", proc.path);
 	if (!print_gpus(card, false, "   opens as ")) {
 		print_refusals(list, card);
 		return;
@@ -111,7 +116,7 @@ static void print_card(const struct rig_list *list, const struct rig_card_info *
 	putchar('\n');
 }
 
-static int print_text(const struct rig_list *list)
+static int print_text(const struct rig_list *list, bool is_live)
 {
 	const char *heading = "\nPaths that see no GPU:\n";
 	const struct rig_card_info *card;
@@ -119,7 +124,7 @@ static int print_text(const struct rig_list *list)
 	if (!rig_list_card(list, 0))
 		puts("No card was found.");
 	for (size_t i = 0; (card = rig_list_card(list, i)); i++)
-		print_card(list, card);
+		print_card(list, card, is_live);
 	for (unsigned int path = 0; path < rig_path_count(); path++) {
 		const char *error = rig_list_path_error(list, path);
 
@@ -153,7 +158,7 @@ static int list_cards(int argc, char **argv)
 		return cli_usage_error("unexpected '%s'", argv[optind]);
 	if (rig_list_cards(&wanted, &list))
 		return cli_fail_library();
-	status = json ? print_json(list) : print_text(list);
+	status = (json ? print_json : print_text)(list, !wanted.sysroot);
 	rig_list_free(list);
 	return status;
 }

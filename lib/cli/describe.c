@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "describe.h"
 #include "cli.h"
+#include "proc_folder.h"
 
 static const char *const card_types[] = {
 	[RIG_CARD_UNKNOWN] = "",
@@ -53,9 +54,10 @@ json_t *describe_gpu(const struct rig_gpu_info *gpu)
 	return object;
 }
 
-json_t *describe_card(const struct rig_card_info *card)
+json_t *describe_card(const struct rig_card_info *card, bool is_live)
 {
 	json_t *object = json_object(), *gpus = json_array();
+	struct proc_folder proc = proc_folder_of(card, is_live);
 
 	for (size_t i = 0; i < card->gpu_count; i++)
 		json_array_append_new(gpus, describe_gpu(card->gpus[i]));
@@ -84,6 +86,7 @@ json_t *describe_card(const struct rig_card_info *card)
 			    card->numa_node >= 0 ? json_integer(card->numa_node) : json_null());
 	json_object_set_new(object, "link", describe_link(card->link));
 	json_object_set_new(object, "max_link", describe_link(card->max_link));
+	json_object_set_new(object, "proc", text(proc.path));
 	json_object_set_new(object, "gpus", gpus);
 	return object;
 }

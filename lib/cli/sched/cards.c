@@ -11,6 +11,7 @@
 
 #include <rig/rig.h>
 
+#include "../proc_folder.h"
 #include "sched.h"
 
 #define FIRST_READ_BYTES ((size_t)16 << 10)
@@ -168,7 +169,7 @@ int sched_find_cards(const char *selector, struct sched_card **cards, size_t *co
 		return status;
 	*count = 0;
 	*cards = NULL;
-	if (glob("/proc/rig[0-9]*", GLOB_NOSORT, NULL, &folders) != GLOB_NOSPACE)
+	if (glob(PROC_FOLDERS, GLOB_NOSORT, NULL, &folders) != GLOB_NOSPACE)
 		*cards = calloc(folders.gl_pathc + 1, sizeof(**cards));
 	for (size_t i = 0; *cards && i < folders.gl_pathc; i++) {
 		struct sched_card *card = &(*cards)[*count];
