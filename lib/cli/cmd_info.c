@@ -94,7 +94,7 @@ static void print_section(const char *title, json_t *object)
 	}
 }
 
-static int print_text(json_t *root)
+static int print_text(json_t *root, bool with_error)
 {
 	json_t *gpu = json_object_get(root, "gpu"), *error = json_object_get(root, "error");
 
@@ -103,26 +103,29 @@ static int print_text(json_t *root)
 	print_section("Card", json_object_get(root, "card"));
 	print_section("GPU", gpu);
 	print_section("Properties", json_object_get(gpu, "properties"));
-	if (json_is_string(error))
+	if (with_error && json_is_string(error))
 		puts(json_string_value(error));
 	json_decref(root);
 	return EXIT_DONE;
 }
 
-/* A card that does not open is still described, with the reason. */
-static json_t *describe(const struct rig_card_info *card, const char *selector)
+/* A card that does not open is still the answer. A GPU that was named and does not is a failure. */
+static int show(const struct rig_card_info *card, const char *selector, bool names_gpu, bool json)
 {
+	json_t *gpu = NULL, *error = NULL, *root;
 	struct rig_device *device;
-	json_t *gpu = NULL, *error = NULL;
+	int err = rig_open(selector, NULL, &device), status;
 
-	if (rig_open(selector, NULL, &device)) {
+	if (err) {
 		error = json_string(rig_error_message());
 	} else {
 		gpu = describe_device(device);
 		rig_close(device);
 	}
-	return json_pack("{s:o, s:o?, s:o?}", "card", describe_card(card, true), "gpu", gpu,
+	root = json_pack("{s:o, s:o?, s:o?}", "card", describe_card(card, true), "gpu", gpu,
 			 "error", error);
+	status = json ? cli_print_json(root) : print_text(root, !names_gpu);
+	return err && names_gpu ? cli_fail_library() : status;
 }
 
 static int info(int argc, char **argv)
@@ -140,7 +143,7 @@ static int info(int argc, char **argv)
 	if (rig_list_select(list, argv[optind], &card, &gpu))
 		status = cli_fail_library();
 	else
-		status = (json ? cli_print_json : print_text)(describe(card, argv[optind]));
+		status = show(card, argv[optind], gpu, json);
 	rig_list_free(list);
 	return status;
 }
@@ -149,6 +152,7 @@ const struct command command_info = {
 	.name = "info",
 	.summary = "Show one card's or GPU's properties",
 	.usage = "[--json] SELECTOR",
-	.help = "SELECTOR is a GPU's name (CUDA:1), or a card's index, bus address or UUID.\n",
+	.help = "SELECTOR is a GPU's name (CUDA:1), or a card's index, bus address or UUID.\n"
+		"It fails if a GPU is named and does not open. A card is shown whether or not it opens.\n",
 	.run = info,
 };
