@@ -15,6 +15,9 @@ static const struct {
 	{ RIG_FEATURE_REGISTER, "register" },
 	{ RIG_FEATURE_TEXTURES, "textures" },
 	{ RIG_FEATURE_IMPORT, "import" },
+	{ RIG_FEATURE_QUEUE_MASK, "queue_mask" },
+	{ RIG_FEATURE_LAUNCH_MASK, "launch_mask" },
+	{ RIG_FEATURE_TIME_SLICE, "time_slice" },
 };
 
 static json_t *axes(const uint32_t size[3])
@@ -54,6 +57,10 @@ static json_t *describe_device(struct rig_device *device)
 	json_object_set_new(object, "max_grid", axes(info->max_grid));
 	json_object_set_new(object, "max_shared_bytes", json_integer(info->max_shared_bytes));
 	json_object_set_new(object, "max_unit_threads", json_integer(info->max_unit_threads));
+	json_object_set_new(object, "texture_alignment", json_integer(info->texture_alignment));
+	json_object_set_new(object, "texture_pitch_alignment",
+			    json_integer(info->texture_pitch_alignment));
+	json_object_set_new(object, "mask_units", json_integer(info->mask_units));
 	json_object_set_new(object, "properties", describe_properties(device));
 	return object;
 }
@@ -83,7 +90,7 @@ static void print_section(const char *title, json_t *object)
 	json_object_foreach(object, key, value) {
 		if (json_is_object(value))
 			continue;
-		printf("  %-28s", key);
+		printf("  %-30s", key);
 		if (!json_is_array(value))
 			print_scalar(value);
 		else if (!json_array_size(value))

@@ -106,38 +106,43 @@
 	X(CU_TR_FILTER_MODE_LINEAR, 1) \
 	X(CU_TRSF_READ_AS_INTEGER, 0x01) \
 	X(CU_TRSF_NORMALIZED_COORDINATES, 0x02) \
+	X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
+	X(CU_DEVICE_ATTRIBUTE_WARP_SIZE, 10) \
+	X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1) \
+	X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2) \
+	X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, 3) \
+	X(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 4) \
+	X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5) \
+	X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, 6) \
+	X(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, 7) \
+	X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
+	X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39) \
+	X(CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT, 14) \
+	X(CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT, 51) \
+	X(CU_DEVICE_ATTRIBUTE_INTEGRATED, 18) \
+	X(CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, 41) \
+	X(CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED, 99) \
+	X(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 83) \
+	X(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 89) \
 	X(CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID, 139) \
 	X(CU_DEVICE_CPU, -1)
 
-/* CU_DEVICE_ATTRIBUTE_*, each with the name that rig_device_property() knows it by. */
+/* The CU_DEVICE_ATTRIBUTE_* that no public struct has, with their names as properties. */
 #define CUDA_ATTRIBUTES(X) \
 	X(COMPUTE_CAPABILITY_MAJOR, 75, "compute_capability_major") \
 	X(COMPUTE_CAPABILITY_MINOR, 76, "compute_capability_minor") \
-	X(MULTIPROCESSOR_COUNT, 16, "multiprocessors") \
 	X(CLOCK_RATE, 13, "clock_khz") \
 	X(MEMORY_CLOCK_RATE, 36, "memory_clock_khz") \
 	X(GLOBAL_MEMORY_BUS_WIDTH, 37, "memory_bus_bits") \
 	X(L2_CACHE_SIZE, 38, "l2_cache_bytes") \
 	X(TOTAL_CONSTANT_MEMORY, 9, "constant_bytes") \
-	X(WARP_SIZE, 10, "warp_threads") \
-	X(MAX_THREADS_PER_BLOCK, 1, "max_block_threads") \
-	X(MAX_BLOCK_DIM_X, 2, "max_block_x") \
-	X(MAX_BLOCK_DIM_Y, 3, "max_block_y") \
-	X(MAX_BLOCK_DIM_Z, 4, "max_block_z") \
-	X(MAX_GRID_DIM_X, 5, "max_grid_x") \
-	X(MAX_GRID_DIM_Y, 6, "max_grid_y") \
-	X(MAX_GRID_DIM_Z, 7, "max_grid_z") \
-	X(MAX_REGISTERS_PER_BLOCK, 12, "block_registers") \
-	X(MAX_SHARED_MEMORY_PER_BLOCK, 8, "block_shared_bytes") \
-	X(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97, "block_shared_bytes_opt_in") \
-	X(RESERVED_SHARED_MEMORY_PER_BLOCK, 111, "block_reserved_shared_bytes") \
-	X(MAX_THREADS_PER_MULTIPROCESSOR, 39, "multiprocessor_threads") \
-	X(MAX_BLOCKS_PER_MULTIPROCESSOR, 106, "multiprocessor_blocks") \
-	X(MAX_REGISTERS_PER_MULTIPROCESSOR, 82, "multiprocessor_registers") \
-	X(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 81, "multiprocessor_shared_bytes") \
+	X(MAX_REGISTERS_PER_BLOCK, 12, "max_block_registers") \
+	X(MAX_SHARED_MEMORY_PER_BLOCK, 8, "max_static_shared_bytes") \
+	X(RESERVED_SHARED_MEMORY_PER_BLOCK, 111, "reserved_shared_bytes") \
+	X(MAX_BLOCKS_PER_MULTIPROCESSOR, 106, "max_unit_blocks") \
+	X(MAX_REGISTERS_PER_MULTIPROCESSOR, 82, "max_unit_registers") \
+	X(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 81, "max_unit_shared_bytes") \
 	X(MAX_PITCH, 11, "max_pitch_bytes") \
-	X(TEXTURE_ALIGNMENT, 14, "texture_alignment") \
-	X(TEXTURE_PITCH_ALIGNMENT, 51, "texture_pitch_alignment") \
 	X(SURFACE_ALIGNMENT, 30, "surface_alignment") \
 	X(MAXIMUM_TEXTURE1D_WIDTH, 21, "texture_1d_width") \
 	X(MAXIMUM_TEXTURE2D_WIDTH, 22, "texture_2d_width") \
@@ -152,26 +157,18 @@
 	X(MAXIMUM_TEXTURE2D_LAYERED_LAYERS, 29, "texture_2d_layers") \
 	X(MAXIMUM_TEXTURE2D_LINEAR_WIDTH, 70, "texture_pitched_width") \
 	X(MAXIMUM_TEXTURE2D_LINEAR_HEIGHT, 71, "texture_pitched_height") \
-	X(MAXIMUM_TEXTURE2D_LINEAR_PITCH, 72, "texture_pitched_pitch") \
+	X(MAXIMUM_TEXTURE2D_LINEAR_PITCH, 72, "texture_pitched_pitch_bytes") \
 	X(ASYNC_ENGINE_COUNT, 40, "copy_engines") \
 	X(CONCURRENT_KERNELS, 31, "concurrent_kernels") \
-	X(KERNEL_EXEC_TIMEOUT, 17, "kernel_time_limit") \
+	X(KERNEL_EXEC_TIMEOUT, 17, "kernel_watchdog") \
 	X(COMPUTE_MODE, 20, "compute_mode") \
 	X(COMPUTE_PREEMPTION_SUPPORTED, 90, "compute_preemption") \
 	X(COOPERATIVE_LAUNCH, 95, "cooperative_launch") \
 	X(STREAM_PRIORITIES_SUPPORTED, 78, "stream_priorities") \
 	X(ECC_ENABLED, 32, "ecc") \
-	X(INTEGRATED, 18, "integrated") \
 	X(MULTI_GPU_BOARD, 84, "multi_gpu_board") \
-	X(UNIFIED_ADDRESSING, 41, "unified_addressing") \
 	X(CAN_MAP_HOST_MEMORY, 19, "can_map_host_memory") \
-	X(HOST_REGISTER_SUPPORTED, 99, "can_register_host_memory") \
-	X(MANAGED_MEMORY, 83, "managed_memory") \
-	X(CONCURRENT_MANAGED_ACCESS, 89, "concurrent_managed_access") \
-	X(PAGEABLE_MEMORY_ACCESS, 88, "pageable_memory_access") \
-	X(PCI_DOMAIN_ID, 50, "pci_domain") \
-	X(PCI_BUS_ID, 33, "pci_bus") \
-	X(PCI_DEVICE_ID, 34, "pci_slot")
+	X(PAGEABLE_MEMORY_ACCESS, 88, "pageable_memory_access")
 /* clang-format on */
 
 #endif

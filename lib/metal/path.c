@@ -8,17 +8,11 @@
 /* MTLBlitCommandEncoder's offsets and sizes are multiples of this, except on Apple's own GPUs. */
 #define MAC_BLIT_ALIGNMENT 4
 
-static uint64_t has_unified_memory(id device)
-{
-	return !!mtl_has_unified_memory(device);
-}
-
 static const struct {
 	const char *name;
 	uint64_t (*read)(id device);
 } properties[] = {
 	{ "registry_id", mtl_registry_id },
-	{ "unified_memory", has_unified_memory },
 	{ "max_buffer_bytes", mtl_max_buffer },
 	{ "allocated_bytes", mtl_allocated },
 };

@@ -14,20 +14,14 @@
 #define SMS_PER_TPC_MAX 2
 
 /* The names are the CUDA path's, where it has them. */
-#define PROPERTIES(X)                                                          \
-	X("compute_capability_major", chip->sm / 10)                           \
-	X("compute_capability_minor", chip->sm % 10)                           \
-	X("gpcs", facts->gpcs)                                                 \
-	X("tpcs", facts->tpcs)                                                 \
-	X("multiprocessors", (int64_t)facts->tpcs * facts->sms_per_tpc)        \
-	X("multiprocessor_threads", (int64_t)chip->max_warps *NV_WARP_THREADS) \
-	X("multiprocessor_blocks", chip->max_blocks)                           \
-	X("multiprocessor_shared_bytes", KIB(chip->shared_kib))                \
-	X("block_reserved_shared_bytes", NV_RESERVED_SHARED_BYTES)             \
-	X("thread_local_bytes", engine->local_bytes)                           \
-	X("channel_class", chip->channel_class)                                \
-	X("compute_class", chip->compute_class)                                \
-	X("copy_class", chip->copy_class)
+#define PROPERTIES(X)                                        \
+	X("compute_capability_major", chip->sm / 10)         \
+	X("compute_capability_minor", chip->sm % 10)         \
+	X("gpcs", facts->gpcs)                               \
+	X("max_unit_blocks", chip->max_blocks)               \
+	X("max_unit_shared_bytes", KIB(chip->shared_kib))    \
+	X("reserved_shared_bytes", NV_RESERVED_SHARED_BYTES) \
+	X("thread_local_bytes", engine->local_bytes)
 
 #define PROPERTY_NAME(name, value)  name,
 #define PROPERTY_VALUE(name, value) value,
