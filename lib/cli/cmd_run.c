@@ -125,7 +125,9 @@ static int launch_on(struct rig_device *device, struct request *request)
 		for (size_t i = 0; i < count; i++)
 			status = kernel_arg_download(&request->args[i], device) ?: status;
 		if (profile)
-			status = profile_report(&request->profile, device, profile) ?: status;
+			status =
+				profile_report(&request->profile, device, request->kernel, profile) ?:
+					status;
 	}
 	rig_amd_profile_free(profile);
 	return status;
@@ -182,7 +184,8 @@ const struct command command_run = {
 		"  u8:N u16:N i32:N u32:N i64:N u64:N f32:X f64:X\n"
 		"On an AMD GPU:\n"
 		"  --counters NAMES      print these hardware counters, such as SQ_WAVES,GRBM_GUI_ACTIVE\n"
-		"  --trace DIR           save each shader engine's thread trace as DIR/seNN.sqtt\n"
+		"  --trace DIR           save each shader engine's thread trace as DIR/seNN.sqtt, with a\n"
+		"                        manifest; DIR must hold no earlier trace\n"
 		"  --trace-bytes BYTES   the room for each engine's trace, a multiple of 4096\n",
 	.run = run,
 };

@@ -4,10 +4,9 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "profile.h"
+#include "trace/manifest.h"
 
 int profile_parse_counters(struct profile_request *request, char *names)
 {
@@ -32,24 +31,11 @@ int profile_parse_window(struct profile_request *request, const char *text)
 	return EXIT_DONE;
 }
 
-static int make_folder(const char *path)
-{
-	struct stat status;
-
-	if (mkdir(path, 0777) && errno != EEXIST)
-		return cli_fail("cannot make %s: %s", path, strerror(errno));
-	if (stat(path, &status) || !S_ISDIR(status.st_mode))
-		return cli_fail("%s is not a folder", path);
-	return EXIT_DONE;
-}
-
-static const struct rig_amd_gpu *gpu_of(struct rig_device *device)
+static const struct rig_amd_capability *capability_of(struct rig_device *device)
 {
 	const void *record;
 
-	if (rig_device_capability(device, RIG_AMD_CAPABILITY, &record))
-		return NULL;
-	return ((const struct rig_amd_capability *)record)->gpu;
+	return rig_device_capability(device, RIG_AMD_CAPABILITY, &record) ? NULL : record;
 }
 
 static void list_counters(struct rig_amd_version target)
@@ -78,10 +64,11 @@ int profile_begin(const struct profile_request *request, struct rig_device *devi
 		return EXIT_DONE;
 	err = rig_amd_profile_begin(rig_device_queue(device), &options, profile);
 	if (!err)
-		return request->trace_folder ? make_folder(request->trace_folder) : EXIT_DONE;
+		return request->trace_folder ? manifest_prepare_folder(request->trace_folder) :
+					       EXIT_DONE;
 	cli_fail_library();
-	if (err == -ENOENT && gpu_of(device))
-		list_counters(gpu_of(device)->target);
+	if (err == -ENOENT && capability_of(device))
+		list_counters(capability_of(device)->gpu->target);
 	return EXIT_FAILED;
 }
 
@@ -121,26 +108,11 @@ static int summarize(struct rig_amd_version target, const void *data, uint64_t b
 	return err;
 }
 
-/* An engine that wrote nothing has no file, not even one from an earlier run. */
-static int save_trace(const char *folder, struct rig_amd_version target,
-		      const struct rig_amd_profile *profile, uint32_t engine)
+static int print_trace(const char *path, struct rig_amd_version target, uint32_t engine,
+		       const void *data, uint64_t bytes, bool is_full)
 {
 	struct rig_amd_trace_summary summary = { .size = sizeof(summary) };
-	char path[PATH_MAX];
-	const void *data;
-	uint64_t bytes;
-	int is_full;
 
-	if (snprintf(path, sizeof(path), "%s/se%02u.sqtt", folder, engine) >= (int)sizeof(path))
-		return cli_fail("%s: %s", folder, strerror(ENAMETOOLONG));
-	if (rig_amd_profile_get_trace(profile, engine, &data, &bytes, &is_full))
-		return cli_fail("%s; give a larger --trace-bytes", rig_error_message());
-	if (!bytes) {
-		unlink(path);
-		return EXIT_DONE;
-	}
-	if (cli_write_file(path, data, bytes))
-		return EXIT_FAILED;
 	if (summarize(target, data, bytes, &summary))
 		return cli_fail("%s: %s", path, rig_error_message());
 	printf("%6u %10" PRIu64 " %12" PRIu64 " %12" PRIu64 "  %s\n", engine, summary.waves,
@@ -152,16 +124,43 @@ static int save_trace(const char *folder, struct rig_amd_version target,
 	return EXIT_DONE;
 }
 
-int profile_report(const struct profile_request *request, struct rig_device *device,
-		   const struct rig_amd_profile *profile)
+/* An engine that wrote nothing has no file. */
+static int save_trace(const char *folder, struct rig_amd_version target,
+		      const struct rig_amd_profile *profile, uint32_t engine, json_t *manifest)
 {
-	const struct rig_amd_gpu *gpu = gpu_of(device);
-	int status = request->counter_count ? print_counters(request, profile) : EXIT_DONE;
+	char path[PATH_MAX];
+	const void *data;
+	uint64_t bytes;
+	int is_full, err;
 
-	if (!gpu || !request->trace_folder)
+	if (snprintf(path, sizeof(path), "%s/" TRACE_FILE_FORMAT, folder, engine) >=
+	    (int)sizeof(path))
+		return cli_fail("%s: %s", folder, strerror(ENAMETOOLONG));
+	err = rig_amd_profile_get_trace(profile, engine, &data, &bytes, &is_full);
+	if (err || !bytes) {
+		manifest_add_engine(manifest, engine, NULL, err == -EOVERFLOW);
+		return err ? cli_fail("%s; give a larger --trace-bytes", rig_error_message()) :
+			     EXIT_DONE;
+	}
+	if (cli_write_file(path, data, bytes))
+		return EXIT_FAILED;
+	manifest_add_engine(manifest, engine, strrchr(path, '/') + 1, is_full);
+	return print_trace(path, target, engine, data, bytes, is_full);
+}
+
+int profile_report(const struct profile_request *request, struct rig_device *device,
+		   const char *kernel, const struct rig_amd_profile *profile)
+{
+	const struct rig_amd_capability *amd = capability_of(device);
+	int status = request->counter_count ? print_counters(request, profile) : EXIT_DONE;
+	const char *folder = request->trace_folder;
+	json_t *manifest;
+
+	if (!amd || !folder)
 		return status;
+	manifest = manifest_create(amd, kernel);
 	printf("%6s %10s %12s %12s  %s\n", "ENGINE", "WAVES", "CYCLES", "BYTES", "FILE");
-	for (uint32_t engine = 0; engine < gpu->dies * gpu->engines_per_die; engine++)
-		status = save_trace(request->trace_folder, gpu->target, profile, engine) ?: status;
-	return status;
+	for (uint32_t engine = 0; engine < amd->gpu->dies * amd->gpu->engines_per_die; engine++)
+		status = save_trace(folder, amd->gpu->target, profile, engine, manifest) ?: status;
+	return manifest_save(manifest, folder) ?: status;
 }

@@ -27,6 +27,6 @@ int profile_begin(const struct profile_request *request, struct rig_device *devi
 
 /* Prints the counters, and saves and sums up the traces. */
 int profile_report(const struct profile_request *request, struct rig_device *device,
-		   const struct rig_amd_profile *profile);
+		   const char *kernel, const struct rig_amd_profile *profile);
 
 #endif

@@ -7,7 +7,7 @@ LIB_SOURCES += lib/platform/macos/paths.c lib/platform/macos/pci.c lib/nv/format
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES)) $(OBJ)/refusals.o
 
 CLI_SOURCES := $(patsubst %,lib/cli/cmd_%.c,capture check env info list run)
-CLI_SOURCES += $(patsubst %,lib/cli/%.c,describe io kernel_args main proc_folder profile)
+CLI_SOURCES += $(patsubst %,lib/cli/%.c,describe io kernel_args main proc_folder profile trace/manifest)
 CLI_SOURCES += $(wildcard lib/cli/check/*.c) lib/platform/macos/commands.c
 
 LINK_NAME := librig.dylib

@@ -70,6 +70,64 @@ export_without_markers_draws_cycles() {
 			["file 0 array 0 CU 0 SIMD 2", "slot 1", [0, 0.012]]'
 }
 
+# write_folder FOLDER [FILTER]: a folder of version 1, as the jq filter changes it.
+write_folder() {
+	mkdir -p "$1"
+	cp "$SCRATCH/gfx11.sqtt" "$1/se03.sqtt"
+	jq "${2:-.}" >"$1/rig-trace.json" <<<'{"format": "rig trace folder", "version": 1,
+		"target": "gfx1100", "clock_hz": 100000000, "kernel": "k", "later_field": 1, "engines": [
+		{"engine": 2, "file": null, "full": false}, {"engine": 3, "file": "se03.sqtt", "full": true}]}'
+}
+
+a_manifest_gives_the_target_engine_and_fullness() {
+	local folder=$SCRATCH/folder
+
+	write_folder "$folder"
+	"$RIG" trace decode --json "$folder/se03.sqtt" 2>"$SCRATCH/errors" | holds '.full and .waves[0].end == 20'
+	expect_match 'se03.sqtt: it filled up' "$(<"$SCRATCH/errors")"
+	"$RIG" trace export "$folder/se03.sqtt" | holds '.otherData.target == "gfx1100" and
+		.traceEvents[0].args.name == "engine 3 array 0 WGP 0 SIMD 2"'
+	"$RIG" trace export --target gfx1101 "$folder/se03.sqtt" | holds '.otherData.target == "gfx1101"'
+
+	cp "$folder/se03.sqtt" "$folder/se07.sqtt"
+	expect_failure 2 'no manifest lists .*se07' "$RIG" trace export "$folder"/*.sqtt
+	expect_failure 1 'cannot open .*se08' "$RIG" trace decode "$folder/se08.sqtt"
+	"$RIG" trace decode --target gfx1100 --json "$folder/se07.sqtt" | holds '.full == null'
+	"$RIG" trace export --target gfx1100 "$folder/se07.sqtt" |
+		holds '.traceEvents[0].args.name | startswith("engine 7 ")'
+	write_folder "$folder-2" '.target = "gfx1101"'
+	expect_failure 1 'different targets' "$RIG" trace export "$folder"{,-2}/se03.sqtt
+}
+
+a_bad_manifest_is_refused() {
+	local folder=$SCRATCH/bad change
+	local decode=("$RIG" trace decode "$folder/se03.sqtt")
+
+	for change in '[]' 'del(.version)' '.version = 0' '.format = "other"' '.target = "sm_80"' \
+		'.clock_hz = 0' '.clock_hz = "fast"' '.engines = 1' '.engines[0] = 1' '.engines[1].engine = -1'; do
+		write_folder "$folder" "$change"
+		expect_failure 1 'rig-trace.json is corrupt: .*give --target' "${decode[@]}"
+	done
+	write_folder "$folder" '{format, version: 2}'
+	expect_failure 1 'is of version 2; .* upgrade' "${decode[@]}"
+	truncate -s 20 "$folder/rig-trace.json"
+	expect_failure 1 'is corrupt' "${decode[@]}"
+	rm "$folder/rig-trace.json" && mkfifo "$folder/rig-trace.json"
+	expect_failure 1 'not a regular file' "${decode[@]}"
+}
+
+export_takes_the_clock_from_the_manifest_unless_given() {
+	local folder=$SCRATCH/slow bare=$CAPTURES/gfx1100/gemm/se01.sqtt
+
+	write_folder "$folder" '.clock_hz = 25000000 | .engines[1].engine = 1'
+	cp "$bare" "$folder/se03.sqtt"
+	"$RIG" trace export --target gfx1100 --clock-hz 25000000 "$bare" >"$SCRATCH/slow.json"
+	"$RIG" trace export --target gfx1100 "$bare" >"$SCRATCH/usual.json"
+	cmp -s "$SCRATCH"/{slow,usual}.json && return 1
+	"$RIG" trace export "$folder/se03.sqtt" | cmp - "$SCRATCH/slow.json"
+	"$RIG" trace export --clock-hz 100000000 "$folder/se03.sqtt" | cmp - "$SCRATCH/usual.json"
+}
+
 bench_gives_each_figure_a_spread_and_a_baseline() {
 	"$RIG" bench --json trace_decode | holds '.results | length == 9 and all(
 		.path == "host" and .simulated == false and (.name, .unit, .baseline | length > 0) and
@@ -127,9 +185,11 @@ bench_reads_captures() {
 
 # shellcheck disable=SC2034
 COMMAND_TESTS=(decode_prints_waves_as_json_and_as_a_table trace_says_what_is_wrong
-	a_foreign_file_gives_no_gfx9_waves
+	a_foreign_file_gives_no_gfx9_waves a_manifest_gives_the_target_engine_and_fullness
+	a_bad_manifest_is_refused
 	export_without_markers_draws_cycles bench_gives_each_figure_a_spread_and_a_baseline
 	bench_says_what_is_wrong ten_times_the_trace_takes_the_same_memory)
 # shellcheck disable=SC2034
 CAPTURE_COMMAND_TESTS=(decode_gives_a_captures_waves_and_addresses
-	export_has_a_track_for_each_simd_whose_waves_do_not_overlap bench_reads_captures)
+	export_has_a_track_for_each_simd_whose_waves_do_not_overlap
+	export_takes_the_clock_from_the_manifest_unless_given bench_reads_captures)

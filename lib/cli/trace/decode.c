@@ -67,6 +67,13 @@ static int print_text_wave(void *context, const struct trace_wave *whole)
 	return output_status();
 }
 
+static const char *fullness(const struct trace_file *file)
+{
+	if (!file->is_listed)
+		return "null";
+	return file->is_full ? "true" : "false";
+}
+
 int trace_decode(const struct trace_request *request, const struct trace_code *code)
 {
 	struct rig_amd_trace_summary summary;
@@ -75,16 +82,17 @@ int trace_decode(const struct trace_request *request, const struct trace_code *c
 		.wave = request->is_json ? print_json_wave : print_text_wave,
 		.context = &has_begun,
 	};
-	int status = trace_read(request, code, request->paths[0], &sink, &summary);
+	int status = trace_read(request, code, request->files, &sink, &summary);
 
 	if (status)
 		return status;
 	if (request->is_json)
 		printf("%s], \"unfinished_waves\": %u, \"packets\": %" PRIu64
-		       ", \"packets_lost\": %s}\n",
+		       ", \"packets_lost\": %s, \"full\": %s}\n",
 		       has_begun ? "\n" : "{\"waves\": [", summary.unfinished_waves,
 		       summary.packets,
-		       summary.flags & RIG_AMD_TRACE_PACKETS_LOST ? "true" : "false");
+		       summary.flags & RIG_AMD_TRACE_PACKETS_LOST ? "true" : "false",
+		       fullness(request->files));
 	else
 		printf("%" PRIu64 " waves and %u unfinished, in %" PRIu64 " packets\n",
 		       summary.waves, summary.unfinished_waves, summary.packets);

@@ -10,6 +10,9 @@
 #include "../perfetto.h"
 #include "trace.h"
 
+/* What the GPUs that rig knows count their timestamps at. */
+#define DEFAULT_CLOCK_HZ 100000000
+
 #define NS_PER_SECOND	 1000000000
 #define SLOTS		 32
 #define SIMDS_PER_CU	 4
@@ -17,6 +20,7 @@
 #define SIMDS_PER_ENGINE (2 * CUS_PER_ARRAY * SIMDS_PER_CU)
 
 struct engine {
+	int number; /* or -1 */
 	uint64_t clock_hz;
 	struct trace_wave *waves;
 	struct rig_amd_marker *markers; /* their clocks in nanoseconds */
@@ -152,7 +156,8 @@ static void write_engine(struct timeline *timeline, int index)
 {
 	const struct engine *engine = &timeline->engines[index];
 	uint32_t named_slots[SIMDS_PER_ENGINE] = { 0 };
-	char name[64];
+	bool is_known = engine->number >= 0;
+	char name[80];
 
 	for (size_t i = 0; i < engine->wave_count; i++) {
 		const struct rig_amd_wave *wave = &engine->waves[i].wave;
@@ -162,7 +167,8 @@ static void write_engine(struct timeline *timeline, int index)
 		struct perfetto_track track = { group, group * SLOTS + wave->slot };
 
 		if (!named_slots[simd]) {
-			snprintf(name, sizeof(name), "file %d array %u %s %u SIMD %u", index,
+			snprintf(name, sizeof(name), "%s %d array %u %s %u SIMD %u",
+				 is_known ? "engine" : "file", is_known ? engine->number : index,
 				 wave->array, timeline->unit_name, wave->cu, wave->simd);
 			perfetto_name_group(&timeline->out, group, name);
 		}
@@ -201,8 +207,8 @@ static void release_engine(struct engine *engine)
 int trace_export(const struct trace_request *request, const struct trace_code *code)
 {
 	struct timeline timeline = {
-		.engines = calloc(request->path_count, sizeof(*timeline.engines)),
-		.engine_count = request->path_count,
+		.engines = calloc(request->file_count, sizeof(*timeline.engines)),
+		.engine_count = request->file_count,
 		.unit_name = request->target.major == 9 ? "CU" : "WGP",
 	};
 	int status = EXIT_DONE;
@@ -211,10 +217,14 @@ int trace_export(const struct trace_request *request, const struct trace_code *c
 		return cli_fail("out of memory");
 	for (int i = 0; !status && i < timeline.engine_count; i++) {
 		struct trace_sink sink = { keep_wave, keep_marker, &timeline.engines[i] };
+		const struct trace_file *file = &request->files[i];
 		struct rig_amd_trace_summary summary;
 
-		timeline.engines[i].clock_hz = request->clock_hz;
-		status = trace_read(request, code, request->paths[i], &sink, &summary);
+		timeline.engines[i].number = file->engine;
+		timeline.engines[i].clock_hz = request->clock_hz      ?:
+						       file->clock_hz ?:
+									DEFAULT_CLOCK_HZ;
+		status = trace_read(request, code, file, &sink, &summary);
 	}
 	if (!status)
 		status = write_timeline(&timeline, request);

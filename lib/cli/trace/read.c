@@ -132,8 +132,9 @@ static int feed(struct rig_amd_decoder *decoder, FILE *file, const char *path,
 	return err < 0 ? cli_fail("%s: %s", path, rig_error_message()) : err;
 }
 
-int trace_read(const struct trace_request *request, const struct trace_code *code, const char *path,
-	       const struct trace_sink *sink, struct rig_amd_trace_summary *summary)
+int trace_read(const struct trace_request *request, const struct trace_code *code,
+	       const struct trace_file *trace, const struct trace_sink *sink,
+	       struct rig_amd_trace_summary *summary)
 {
 	struct reading reading = { .code = code, .sink = sink };
 	struct rig_amd_decoder_options options = {
@@ -149,6 +150,7 @@ int trace_read(const struct trace_request *request, const struct trace_code *cod
 		.code_address = request->load_address + code->elf_address,
 		.entry_offset = code->entry_offset,
 	};
+	const char *path = trace->path;
 	struct rig_amd_decoder *decoder;
 	FILE *file;
 	int status;
@@ -159,6 +161,8 @@ int trace_read(const struct trace_request *request, const struct trace_code *cod
 	file = strcmp(path, "-") ? fopen(path, "rbe") : stdin;
 	status = file ? feed(decoder, file, path, summary) :
 			cli_fail("cannot open %s: %s", path, strerror(errno));
+	if (!status && trace->is_full)
+		fprintf(stderr, "rig: %s: it filled up, so waves may be missing\n", path);
 	if (file && file != stdin)
 		fclose(file);
 	rig_amd_decoder_free(decoder);

@@ -5,15 +5,17 @@
 
 #include <rig/amd_abi.h>
 
-#include "../cli.h"
+#include "manifest.h"
 
 struct trace_request {
-	const char *target_name, *code_path, *kernel, *output;
+	const char *code_path, *kernel, *output;
+	char target_name[RIG_AMD_TARGET_NAME_BYTES];
 	struct rig_amd_version target;
-	bool is_json, wants_instructions, has_load_address;
-	uint64_t load_address, clock_hz;
-	char **paths;
-	int path_count;
+	bool is_json, wants_instructions, has_target, has_load_address;
+	uint64_t load_address;
+	uint64_t clock_hz; /* 0 for each file's own */
+	struct trace_file *files;
+	int file_count;
 };
 
 /* The image that ran. Without one it is all zeros. */
@@ -44,9 +46,10 @@ struct trace_sink {
 	void *context;
 };
 
-/* A @path of "-" is stdin. It keeps the instructions of running waves, and nothing else. */
-int trace_read(const struct trace_request *request, const struct trace_code *code, const char *path,
-	       const struct trace_sink *sink, struct rig_amd_trace_summary *summary);
+/* A path of "-" is stdin. It keeps the instructions of running waves, and nothing else. */
+int trace_read(const struct trace_request *request, const struct trace_code *code,
+	       const struct trace_file *trace, const struct trace_sink *sink,
+	       struct rig_amd_trace_summary *summary);
 
 /* Returns @items with room for one more, or NULL with a message and @items untouched. */
 void *trace_grow(void *items, size_t count, size_t item_size);
