@@ -588,7 +588,7 @@ int rig_amd_trace_slot_setup(const struct rig_amd_capability *capability,
  */
 int rig_amd_trace_slot_data(const struct rig_amd_capability *capability,
 			    const struct rig_amd_trace_buffers *buffers, uint32_t slot,
-			    uint32_t engine, const void **data, uint64_t *bytes);
+			    uint32_t engine, const void **data, size_t *bytes);
 
 /* ---- On an open device of the AMD or the AMD-PCI path, else -EOPNOTSUPP ---- */
 
@@ -657,16 +657,19 @@ int rig_amd_profile_end(struct rig_amd_profile *profile);
 /** rig_amd_profile_free() - End a profile if need be, and free all that it gave out. Takes NULL. */
 void rig_amd_profile_free(struct rig_amd_profile *profile);
 
+#define RIG_AMD_TRACE_FULL (1u << 1)
+
 /*
  * These read a profile that has ended: the layout and samples for rig_amd_layout_sum(), and one
  * engine's trace for a decoder. -ENODATA means that it did not record that. A trace gives
- * -EOVERFLOW as rig_amd_trace_length() does, and sets *@is_full if its window filled up.
+ * -EOVERFLOW as rig_amd_trace_length() does, and has RIG_AMD_TRACE_FULL in *@flags if its window
+ * filled up.
  */
 int rig_amd_profile_get_samples(const struct rig_amd_profile *profile,
 				const struct rig_amd_layout **layout, const void **samples,
 				size_t *bytes);
 int rig_amd_profile_get_trace(const struct rig_amd_profile *profile, uint32_t engine,
-			      const void **data, uint64_t *bytes, int *is_full);
+			      const void **data, size_t *bytes, uint32_t *flags);
 
 #ifdef __cplusplus
 }

@@ -154,11 +154,11 @@ int rig_list_cards(const struct rig_list_options *options, struct rig_list **lis
 /** rig_list_free() - Free a list and all that it gave out. Devices stay open. Takes NULL. */
 void rig_list_free(struct rig_list *list);
 
-/** rig_list_gpu() - A list's GPUs, by path and then ordinal. NULL past the last. */
-const struct rig_gpu_info *rig_list_gpu(const struct rig_list *list, size_t index);
+/** rig_list_get_gpu() - A list's GPUs, by path and then ordinal. NULL past the last. */
+const struct rig_gpu_info *rig_list_get_gpu(const struct rig_list *list, size_t index);
 
-/** rig_list_card() - A list's cards, in bus order. NULL past the last. */
-const struct rig_card_info *rig_list_card(const struct rig_list *list, size_t index);
+/** rig_list_get_card() - A list's cards, in bus order. NULL past the last. */
+const struct rig_card_info *rig_list_get_card(const struct rig_list *list, size_t index);
 
 /** rig_list_path_error() - Why @path gave the list no GPU; NULL if it gave some or was skipped. */
 const char *rig_list_path_error(const struct rig_list *list, enum rig_path path);
@@ -222,7 +222,7 @@ struct rig_open_options {
 #define RIG_FEATURE_TEXTURES	   (1ull << 4) /* rig_texture_create() */
 #define RIG_FEATURE_IMPORT	   (1ull << 5) /* rig_buffer_import() */
 #define RIG_FEATURE_QUEUE_MASK	   (1ull << 6) /* rig_queue_options.units */
-#define RIG_FEATURE_LAUNCH_MASK	   (1ull << 7) /* rig_launch.units */
+#define RIG_FEATURE_LAUNCH_MASK	   (1ull << 7) /* rig_launch_config.units */
 #define RIG_FEATURE_TIME_SLICE	   (1ull << 8) /* rig_queue_options.time_slice_ns */
 
 struct rig_device_info {
@@ -282,8 +282,8 @@ int rig_open_cards(const struct rig_open_options *options, struct rig_device **d
  */
 void rig_close(struct rig_device *device);
 
-/** rig_device_info() - A device's identity and limits, valid until it is closed. */
-const struct rig_device_info *rig_device_info(const struct rig_device *device);
+/** rig_device_get_info() - A device's identity and limits, valid until it is closed. */
+const struct rig_device_info *rig_device_get_info(const struct rig_device *device);
 
 /** rig_device_property_name() - The names of its path's further properties. NULL past the last. */
 const char *rig_device_property_name(const struct rig_device *device, size_t index);
@@ -405,13 +405,14 @@ enum rig_texel {
 enum rig_edge {
 	RIG_EDGE_CLAMP,
 	RIG_EDGE_ZERO,
-	RIG_EDGE_WRAP, /* this and the next need RIG_TEXTURE_UNIT_COORDINATES */
+	RIG_EDGE_WRAP, /* this and the next need RIG_TEXTURE_NORMALIZED_COORDINATES */
 	RIG_EDGE_MIRROR,
 };
 
-#define RIG_TEXTURE_UNIT_COORDINATES (1u << 0) /* coordinates run from 0 to 1 */
-#define RIG_TEXTURE_UNIT_VALUES	     (1u << 1) /* 8- and 16-bit integers read as floats up to 1 */
-#define RIG_TEXTURE_INTERPOLATE	     (1u << 2) /* needs texels that read as floats */
+#define RIG_TEXTURE_NORMALIZED_COORDINATES (1u << 0) /* coordinates run from 0 to 1 */
+#define RIG_TEXTURE_NORMALIZED_VALUES (1u << 1) /* 8- and 16-bit integers read as floats up to 1 \
+						 */
+#define RIG_TEXTURE_INTERPOLATE (1u << 2)	/* needs texels that read as floats */
 
 struct rig_texture_options {
 	size_t size;
@@ -495,8 +496,8 @@ struct rig_kernel_info {
 	uint32_t reserved;
 };
 
-/** rig_kernel_info() - A kernel's arguments and needs, valid as long as its program. */
-const struct rig_kernel_info *rig_kernel_info(const struct rig_kernel *kernel);
+/** rig_kernel_get_info() - A kernel's arguments and needs, valid as long as its program. */
+const struct rig_kernel_info *rig_kernel_get_info(const struct rig_kernel *kernel);
 
 /**
  * rig_kernel_occupancy() - How many blocks of a launch fit on one compute unit at a time.
@@ -633,7 +634,7 @@ static inline struct rig_arg rig_arg_texture(const struct rig_texture *texture)
 	return arg;
 }
 
-struct rig_launch {
+struct rig_launch_config {
 	size_t size;
 	uint32_t grid[3];      /* in blocks; an unused axis is 1 */
 	uint32_t block[3];     /* in threads; an unused axis is 1 */
@@ -650,8 +651,8 @@ struct rig_launch {
  * Return: 0; -EINVAL if the arguments differ in number or size from what the code object declares,
  * or if the grid, block or shared memory is beyond the kernel's or the device's limits.
  */
-int rig_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch,
-	       struct rig_point *done);
+int rig_launch(struct rig_queue *queue, struct rig_kernel *kernel,
+	       const struct rig_launch_config *launch, struct rig_point *done);
 
 /**
  * rig_copy() - Copy between buffers of any kind, of any devices of the queue's path.
@@ -706,7 +707,7 @@ void rig_graph_free(struct rig_graph *graph);
  * Return: 0; -EBUSY once the graph has been replayed; -ENOSPC past 2^20 nodes.
  */
 int rig_graph_add_launch(struct rig_graph *graph, struct rig_kernel *kernel,
-			 const struct rig_launch *launch);
+			 const struct rig_launch_config *launch);
 
 /**
  * rig_graph_add_copy() - Record a copy, as rig_copy() takes it, as the graph's next node.

@@ -119,7 +119,7 @@ static int prepare(struct run *run, const char *selector)
 
 	if (rig_open(selector, NULL, &run->device))
 		return bail_out("%s", rig_error_message());
-	run->info = rig_device_info(run->device);
+	run->info = rig_device_get_info(run->device);
 	architecture = run_is_on_metal(run) ? "METAL" : run->info->gpu->architecture;
 	print_gpu(run->info->gpu);
 	for (size_t i = 0; i < ARRAY_SIZE(images); i++) {
@@ -137,8 +137,8 @@ static int prepare(struct run *run, const char *selector)
 
 static int check_same_path(const struct run *run)
 {
-	const struct rig_gpu_info *gpu = rig_device_info(run->device)->gpu;
-	const struct rig_gpu_info *peer = rig_device_info(run->peer->device)->gpu;
+	const struct rig_gpu_info *gpu = rig_device_get_info(run->device)->gpu;
+	const struct rig_gpu_info *peer = rig_device_get_info(run->peer->device)->gpu;
 
 	if (gpu->path != peer->path)
 		return bail_out("%s and %s are not of one path", gpu->name, peer->name);

@@ -13,7 +13,7 @@ static bool is_sole(const struct rig_list *list, enum rig_path path, const char 
 	const struct rig_gpu_info *gpu;
 	size_t count = 0;
 
-	for (size_t i = 0; (gpu = rig_list_gpu(list, i)); i++)
+	for (size_t i = 0; (gpu = rig_list_get_gpu(list, i)); i++)
 		count += gpu->path == path && !strcmp(gpu->uuid, uuid);
 	return uuid[0] && count <= 1 && !uuid[strspn(uuid, "0123456789abcdefGPUMI-")];
 }
@@ -35,7 +35,7 @@ static int print_cuda(const struct rig_list *list, const struct rig_card_info *c
 		return EXIT_DONE;
 	}
 	for (size_t i = 0; i < card->index; i++)
-		place += is_held_by_nvidia(rig_list_card(list, i));
+		place += is_held_by_nvidia(rig_list_get_card(list, i));
 	printf("CUDA_DEVICE_ORDER=PCI_BUS_ID CUDA_VISIBLE_DEVICES=%u\n", place);
 	return EXIT_DONE;
 }

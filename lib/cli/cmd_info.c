@@ -44,7 +44,7 @@ static json_t *describe_properties(struct rig_device *device)
 
 static json_t *describe_device(struct rig_device *device)
 {
-	const struct rig_device_info *info = rig_device_info(device);
+	const struct rig_device_info *info = rig_device_get_info(device);
 	json_t *object = describe_gpu(info->gpu), *names = json_array();
 
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++)

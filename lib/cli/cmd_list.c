@@ -17,7 +17,7 @@ static int print_json(const struct rig_list *list, bool is_live)
 	json_t *cards = json_array(), *paths = json_array();
 	const struct rig_card_info *card;
 
-	for (size_t i = 0; (card = rig_list_card(list, i)); i++)
+	for (size_t i = 0; (card = rig_list_get_card(list, i)); i++)
 		json_array_append_new(cards, describe_card(card, is_live));
 	for (unsigned int path = 0; path < rig_path_count(); path++)
 		json_array_append_new(paths, json_pack("{s:s, s:s?}", "kind", rig_path_name(path),
@@ -121,9 +121,9 @@ static int print_text(const struct rig_list *list, bool is_live)
 	const char *heading = "\nPaths that see no GPU:\n";
 	const struct rig_card_info *card;
 
-	if (!rig_list_card(list, 0))
+	if (!rig_list_get_card(list, 0))
 		puts("No card was found.");
-	for (size_t i = 0; (card = rig_list_card(list, i)); i++)
+	for (size_t i = 0; (card = rig_list_get_card(list, i)); i++)
 		print_card(list, card, is_live);
 	for (unsigned int path = 0; path < rig_path_count(); path++) {
 		const char *error = rig_list_path_error(list, path);

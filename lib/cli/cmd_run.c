@@ -9,7 +9,7 @@
 struct request {
 	const char *selector, *file, *kernel;
 	struct rig_open_options open;
-	struct rig_launch launch;
+	struct rig_launch_config launch;
 	struct profile_request profile;
 	struct kernel_arg *args;
 	struct rig_arg *passed;

@@ -154,7 +154,7 @@ static int fill_buffer(struct kernel_arg *arg, struct rig_device *device, const 
 
 int kernel_arg_upload(struct kernel_arg *arg, struct rig_device *device, struct rig_arg *passed)
 {
-	size_t limit = rig_device_info(device)->gpu->memory_bytes;
+	size_t limit = rig_device_get_info(device)->gpu->memory_bytes;
 	void *contents = NULL;
 	int status = EXIT_DONE;
 

@@ -130,13 +130,14 @@ static int save_trace(const char *folder, struct rig_amd_version target,
 {
 	char path[PATH_MAX];
 	const void *data;
-	uint64_t bytes;
-	int is_full, err;
+	size_t bytes;
+	uint32_t flags;
+	int err;
 
 	if (snprintf(path, sizeof(path), "%s/" TRACE_FILE_FORMAT, folder, engine) >=
 	    (int)sizeof(path))
 		return cli_fail("%s: %s", folder, strerror(ENAMETOOLONG));
-	err = rig_amd_profile_get_trace(profile, engine, &data, &bytes, &is_full);
+	err = rig_amd_profile_get_trace(profile, engine, &data, &bytes, &flags);
 	if (err || !bytes) {
 		manifest_add_engine(manifest, engine, NULL, err == -EOVERFLOW);
 		return err ? cli_fail("%s; give a larger --trace-bytes", rig_error_message()) :
@@ -144,8 +145,8 @@ static int save_trace(const char *folder, struct rig_amd_version target,
 	}
 	if (cli_write_file(path, data, bytes))
 		return EXIT_FAILED;
-	manifest_add_engine(manifest, engine, strrchr(path, '/') + 1, is_full);
-	return print_trace(path, target, engine, data, bytes, is_full);
+	manifest_add_engine(manifest, engine, strrchr(path, '/') + 1, flags & RIG_AMD_TRACE_FULL);
+	return print_trace(path, target, engine, data, bytes, flags & RIG_AMD_TRACE_FULL);
 }
 
 int profile_report(const struct profile_request *request, struct rig_device *device,

@@ -143,7 +143,7 @@ void rig_close(struct rig_device *device)
 	device_destroy(device);
 }
 
-const struct rig_device_info *rig_device_info(const struct rig_device *device)
+const struct rig_device_info *rig_device_get_info(const struct rig_device *device)
 {
 	return device ? &device->info : NULL;
 }

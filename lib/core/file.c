@@ -63,7 +63,7 @@ int file_read(const char *path, size_t limit, void **data, size_t *bytes)
 	return err;
 }
 
-const char *environment_path(const char *name)
+const char *environment_setting(const char *name)
 {
 #ifdef __APPLE__
 	const char *value = issetugid() ? NULL : getenv(name);

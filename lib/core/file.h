@@ -8,7 +8,7 @@
  * has room for one byte more. */
 int file_read(const char *path, size_t limit, void **data, size_t *bytes);
 
-/* A variable that names files. NULL if it is unset or empty, or if the program is set-id. */
-const char *environment_path(const char *name);
+/* NULL if the variable is unset or empty, or if the program is set-id. */
+const char *environment_setting(const char *name);
 
 #endif

@@ -124,10 +124,10 @@ static void set_arg(struct graph_node *node, size_t index, const struct rig_arg 
 }
 
 int rig_graph_add_launch(struct rig_graph *graph, struct rig_kernel *kernel,
-			 const struct rig_launch *launch)
+			 const struct rig_launch_config *launch)
 {
 	size_t args_bytes, mask_bytes;
-	struct rig_launch checked;
+	struct rig_launch_config checked;
 	struct graph_node *node;
 	uint8_t *extra;
 	int err;
@@ -135,7 +135,7 @@ int rig_graph_add_launch(struct rig_graph *graph, struct rig_kernel *kernel,
 	REQUIRE(graph);
 	REQUIRE(kernel);
 	REQUIRE(launch);
-	err = sized_read(&checked, sizeof(checked), launch, "rig_launch") ?:
+	err = sized_read(&checked, sizeof(checked), launch, "rig_launch_config") ?:
 		      kernel_check_launch(graph->queue->device, kernel, &checked);
 	if (err)
 		return err;

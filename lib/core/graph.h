@@ -13,8 +13,9 @@
 
 struct graph_node {
 	struct rig_kernel *kernel; /* NULL for a copy */
-	struct rig_launch launch;  /* its arguments and mask are the node's own, and up to date */
-	uint8_t *packed;	   /* the kernel's arg_bytes, as kernel_pack_args() writes them */
+	struct rig_launch_config
+		launch;	 /* its arguments and mask are the node's own, and up to date */
+	uint8_t *packed; /* the kernel's arg_bytes, as kernel_pack_args() writes them */
 	/* The bytes of @packed that have changed since the last replay, or since the build. */
 	uint32_t changed_from, changed_to;
 	struct graph_node *next_changed;

@@ -2,7 +2,7 @@
 /* What a kernel needs of a compute unit. */
 #include "core/program.h"
 
-const struct rig_kernel_info *rig_kernel_info(const struct rig_kernel *kernel)
+const struct rig_kernel_info *rig_kernel_get_info(const struct rig_kernel *kernel)
 {
 	return kernel ? &kernel->info : NULL;
 }

@@ -99,7 +99,7 @@ static __attribute__((noinline)) int check_each_arg(struct rig_device *device,
 }
 
 static ALWAYS_INLINE int check_args(struct rig_device *device, const struct rig_kernel *kernel,
-				    const struct rig_launch *launch)
+				    const struct rig_launch_config *launch)
 {
 	const struct rig_kernel_info *info = &kernel->info;
 
@@ -118,7 +118,7 @@ static ALWAYS_INLINE int check_args(struct rig_device *device, const struct rig_
 }
 
 static ALWAYS_INLINE int check_launch(struct rig_device *device, const struct rig_kernel *kernel,
-				      const struct rig_launch *launch)
+				      const struct rig_launch_config *launch)
 {
 	const uint32_t *block = launch->block;
 	int err;
@@ -141,22 +141,22 @@ static ALWAYS_INLINE int check_launch(struct rig_device *device, const struct ri
 }
 
 int kernel_check_launch(struct rig_device *device, const struct rig_kernel *kernel,
-			const struct rig_launch *launch)
+			const struct rig_launch_config *launch)
 {
 	return check_launch(device, kernel, launch);
 }
 
-int rig_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch,
-	       struct rig_point *done)
+int rig_launch(struct rig_queue *queue, struct rig_kernel *kernel,
+	       const struct rig_launch_config *launch, struct rig_point *done)
 {
-	struct rig_launch resized;
+	struct rig_launch_config resized;
 	int err;
 
 	REQUIRE(queue);
 	REQUIRE(kernel);
 	REQUIRE(launch);
 	if (launch->size != sizeof(*launch)) {
-		err = sized_read(&resized, sizeof(resized), launch, "rig_launch");
+		err = sized_read(&resized, sizeof(resized), launch, "rig_launch_config");
 		if (err)
 			return err;
 		launch = &resized;

@@ -38,7 +38,7 @@ static int open_log(const char *path)
 
 int log_start(void)
 {
-	const char *path = environment_path("RIG_LOG");
+	const char *path = environment_setting("RIG_LOG");
 	int err = 0;
 
 	pthread_mutex_lock(&start_lock);

@@ -91,7 +91,7 @@ struct device_ops {
 
 	/* These submit, under the queue's lock. */
 	int (*launch)(struct rig_queue *queue, struct rig_kernel *kernel,
-		      const struct rig_launch *launch);
+		      const struct rig_launch_config *launch);
 	int (*copy)(struct rig_queue *queue, struct rig_buffer *to, size_t to_offset,
 		    const struct rig_buffer *from, size_t from_offset, size_t bytes);
 	int (*fill)(struct rig_queue *queue, struct rig_buffer *buffer, size_t offset, size_t bytes,

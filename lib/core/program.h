@@ -42,7 +42,7 @@ int kernel_check_block(const struct rig_kernel *kernel, uint64_t threads, uint32
 
 /* 0 if rig_launch() takes these. @launch has the library's own size. */
 int kernel_check_launch(struct rig_device *device, const struct rig_kernel *kernel,
-			const struct rig_launch *launch);
+			const struct rig_launch_config *launch);
 int kernel_check_arg(struct rig_device *device, const struct rig_kernel *kernel, size_t index,
 		     const struct rig_arg *arg);
 

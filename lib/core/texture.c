@@ -6,8 +6,9 @@
 #include "core/texture.h"
 #include "core/util.h"
 
-#define TEXTURE_FLAGS \
-	(RIG_TEXTURE_UNIT_COORDINATES | RIG_TEXTURE_UNIT_VALUES | RIG_TEXTURE_INTERPOLATE)
+#define TEXTURE_FLAGS                                                         \
+	(RIG_TEXTURE_NORMALIZED_COORDINATES | RIG_TEXTURE_NORMALIZED_VALUES | \
+	 RIG_TEXTURE_INTERPOLATE)
 
 static const struct texel {
 	uint8_t bytes;
@@ -21,7 +22,7 @@ static const struct texel {
 
 static int check_sampling(const struct rig_texture_options *options)
 {
-	bool unit_values = options->flags & RIG_TEXTURE_UNIT_VALUES;
+	bool is_normalized = options->flags & RIG_TEXTURE_NORMALIZED_VALUES;
 	const struct texel *texel;
 
 	if ((size_t)options->texel >= ARRAY_SIZE(texels))
@@ -36,14 +37,17 @@ static int check_sampling(const struct rig_texture_options *options)
 
 	texel = &texels[options->texel];
 	if (!options->height &&
-	    (options->pitch || options->edge || (options->flags & ~RIG_TEXTURE_UNIT_VALUES)))
+	    (options->pitch || options->edge || (options->flags & ~RIG_TEXTURE_NORMALIZED_VALUES)))
 		return error_set(-EINVAL,
 				 "linear memory has no pitch, edge or sampling; give a height");
-	if (options->edge >= RIG_EDGE_WRAP && !(options->flags & RIG_TEXTURE_UNIT_COORDINATES))
-		return error_set(-EINVAL, "a repeating edge needs RIG_TEXTURE_UNIT_COORDINATES");
-	if (unit_values && (texel->is_float || texel->bytes > 2))
-		return error_set(-EINVAL, "RIG_TEXTURE_UNIT_VALUES needs 8- or 16-bit integers");
-	if ((options->flags & RIG_TEXTURE_INTERPOLATE) && !texel->is_float && !unit_values)
+	if (options->edge >= RIG_EDGE_WRAP &&
+	    !(options->flags & RIG_TEXTURE_NORMALIZED_COORDINATES))
+		return error_set(-EINVAL,
+				 "a repeating edge needs RIG_TEXTURE_NORMALIZED_COORDINATES");
+	if (is_normalized && (texel->is_float || texel->bytes > 2))
+		return error_set(-EINVAL,
+				 "RIG_TEXTURE_NORMALIZED_VALUES needs 8- or 16-bit integers");
+	if ((options->flags & RIG_TEXTURE_INTERPOLATE) && !texel->is_float && !is_normalized)
 		return error_set(-EINVAL,
 				 "RIG_TEXTURE_INTERPOLATE needs texels that read as floats");
 	return 0;

@@ -21,7 +21,7 @@ struct kernel_node {
 static void describe_launch(const struct graph_node *node, struct kernel_node *described)
 {
 	const struct cuda_kernel *prepared = node->kernel->priv;
-	const struct rig_launch *launch = &node->launch;
+	const struct rig_launch_config *launch = &node->launch;
 
 	described->arg_bytes = node->kernel->arg_bytes;
 	described->params = (struct cu_kernel_node){

@@ -137,7 +137,7 @@ int cuda_allow_shared_bytes(struct rig_kernel *kernel, uint32_t shared_bytes);
 int cuda_occupancy(struct rig_kernel *kernel, uint32_t block_threads, uint32_t shared_bytes,
 		   uint32_t *blocks);
 int cuda_launch(struct rig_queue *queue, struct rig_kernel *kernel,
-		const struct rig_launch *launch);
+		const struct rig_launch_config *launch);
 
 #define CUDA_EXTRA_COUNT 5
 

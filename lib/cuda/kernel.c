@@ -97,7 +97,7 @@ static int refuse(const struct rig_kernel *kernel, int err)
 }
 
 static ALWAYS_INLINE int launch_packed(struct cuda_queue *queue, struct rig_kernel *kernel,
-				       const struct rig_launch *launch)
+				       const struct rig_launch_config *launch)
 {
 	const struct cuda_kernel *prepared = kernel->priv;
 	const uint32_t *grid = launch->grid, *block = launch->block;
@@ -112,7 +112,7 @@ static ALWAYS_INLINE int launch_packed(struct cuda_queue *queue, struct rig_kern
 
 static __attribute__((noinline)) int launch_in_context(struct rig_queue *queue,
 						       struct rig_kernel *kernel,
-						       const struct rig_launch *launch)
+						       const struct rig_launch_config *launch)
 {
 	cu_context popped;
 	int err = CU(cuCtxPushCurrent, cuda_device_of(queue->device)->context);
@@ -126,7 +126,8 @@ static __attribute__((noinline)) int launch_in_context(struct rig_queue *queue,
 
 /* Others' captures do not forbid a launch, so only opting in to shared memory needs cuda_enter().
  */
-int cuda_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch)
+int cuda_launch(struct rig_queue *queue, struct rig_kernel *kernel,
+		const struct rig_launch_config *launch)
 {
 	const struct cuda_kernel *prepared = kernel->priv;
 	struct cuda_queue *stream = queue->priv;

@@ -33,9 +33,9 @@ static struct cu_texture_desc describe_sampling(const struct rig_texture_options
 
 	if (options->flags & RIG_TEXTURE_INTERPOLATE)
 		sampling.filter_mode = CU_TR_FILTER_MODE_LINEAR;
-	if (options->flags & RIG_TEXTURE_UNIT_COORDINATES)
+	if (options->flags & RIG_TEXTURE_NORMALIZED_COORDINATES)
 		sampling.flags |= CU_TRSF_NORMALIZED_COORDINATES;
-	if (!is_float && !(options->flags & RIG_TEXTURE_UNIT_VALUES))
+	if (!is_float && !(options->flags & RIG_TEXTURE_NORMALIZED_VALUES))
 		sampling.flags |= CU_TRSF_READ_AS_INTEGER;
 	return sampling;
 }

@@ -203,12 +203,12 @@ void rig_list_free(struct rig_list *list)
 	free(list);
 }
 
-const struct rig_gpu_info *rig_list_gpu(const struct rig_list *list, size_t index)
+const struct rig_gpu_info *rig_list_get_gpu(const struct rig_list *list, size_t index)
 {
 	return list && index < list->gpu_count ? &list->gpus[index].info : NULL;
 }
 
-const struct rig_card_info *rig_list_card(const struct rig_list *list, size_t index)
+const struct rig_card_info *rig_list_get_card(const struct rig_list *list, size_t index)
 {
 	return list && index < list->card_count ? &list->cards[index] : NULL;
 }

@@ -109,7 +109,7 @@ static int open_selected(const char *selector, const struct rig_open_options *op
 int rig_open(const char *selector, const struct rig_open_options *options,
 	     struct rig_device **device)
 {
-	const char *steered = environment_path("RIG_DEVICE");
+	const char *steered = environment_setting("RIG_DEVICE");
 	struct rig_open_options checked;
 	int err;
 

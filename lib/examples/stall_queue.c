@@ -27,7 +27,7 @@ static int find_runlist(struct rig_device *gpu, unsigned int runlist)
 	glob_t found;
 
 	snprintf(pattern, sizeof(pattern), "/sys/bus/pci/devices/%s/misc/rig*",
-		 rig_device_info(gpu)->gpu->bus);
+		 rig_device_get_info(gpu)->gpu->bus);
 	if (glob(pattern, 0, NULL, &found))
 		return fail("rig.ko does not have the card");
 	snprintf(runlist_folder, sizeof(runlist_folder), "/proc%s/runlist%u",
@@ -59,11 +59,11 @@ static int launch(struct rig_queue *queue, struct rig_kernel *kernel, struct rig
 	uint32_t count = 0;
 	struct rig_arg vector = rig_arg_value(&nowhere, sizeof(nowhere));
 	struct rig_arg args[] = { vector, vector, vector, rig_arg_value(&count, sizeof(count)) };
-	struct rig_launch one_thread = { .size = sizeof(one_thread),
-					 .grid = { 1, 1, 1 },
-					 .block = { 1, 1, 1 },
-					 .args = args,
-					 .arg_count = 4 };
+	struct rig_launch_config one_thread = { .size = sizeof(one_thread),
+						.grid = { 1, 1, 1 },
+						.block = { 1, 1, 1 },
+						.args = args,
+						.arg_count = 4 };
 
 	return rig_launch(queue, kernel, &one_thread, done);
 }

@@ -11,9 +11,9 @@ static float a[COUNT], b[COUNT], sum[COUNT];
 
 static const char *default_program(struct rig_device *gpu)
 {
-	if (rig_device_info(gpu)->gpu->path == RIG_PATH_METAL)
+	if (rig_device_get_info(gpu)->gpu->path == RIG_PATH_METAL)
 		return "lib/examples/vector_add.metal";
-	if (!strncmp(rig_device_info(gpu)->gpu->architecture, "gfx", 3))
+	if (!strncmp(rig_device_get_info(gpu)->gpu->architecture, "gfx", 3))
 		return "lib/examples/vector_add.bundle";
 	return "lib/examples/vector_add.fatbin";
 }
@@ -36,11 +36,11 @@ static int add_on(struct rig_device *gpu, const char *path)
 	struct rig_arg args[] = { rig_arg_buffer(gpu_a, 0), rig_arg_buffer(gpu_b, 0),
 				  rig_arg_buffer(gpu_sum, 0),
 				  rig_arg_value(&count, sizeof(count)) };
-	struct rig_launch launch = { .size = sizeof(launch),
-				     .grid = { COUNT / 256, 1, 1 },
-				     .block = { 256, 1, 1 },
-				     .args = args,
-				     .arg_count = 4 };
+	struct rig_launch_config launch = { .size = sizeof(launch),
+					    .grid = { COUNT / 256, 1, 1 },
+					    .block = { 256, 1, 1 },
+					    .args = args,
+					    .arg_count = 4 };
 
 	return rig_write(queue, gpu_a, 0, a, sizeof(a)) ||
 	       rig_write(queue, gpu_b, 0, b, sizeof(b)) ||
@@ -60,7 +60,7 @@ int main(int argc, char **argv)
 	if (rig_open(NULL, NULL, &gpu) || add_on(gpu, argc > 1 ? argv[1] : default_program(gpu))) {
 		fprintf(stderr, "vector_add: %s\n", rig_error_message());
 	} else {
-		const struct rig_gpu_info *info = rig_device_info(gpu)->gpu;
+		const struct rig_gpu_info *info = rig_device_get_info(gpu)->gpu;
 
 		for (int i = 0; i < COUNT; i++)
 			right += sum[i] == a[i] + b[i];

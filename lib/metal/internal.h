@@ -60,7 +60,7 @@ int metal_kernel_prepare(struct rig_kernel *kernel);
 void metal_kernel_free(struct rig_kernel *kernel);
 int metal_check_arg(const struct rig_kernel *kernel, size_t index, const struct rig_arg *arg);
 int metal_launch(struct rig_queue *queue, struct rig_kernel *kernel,
-		 const struct rig_launch *launch);
+		 const struct rig_launch_config *launch);
 
 /* memory.c */
 int metal_buffer_create(struct rig_buffer *buffer);

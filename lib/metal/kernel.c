@@ -175,7 +175,7 @@ static struct mtl_size size_of(const uint32_t axes[3])
 }
 
 int metal_launch(struct rig_queue *queue, struct rig_kernel *kernel,
-		 const struct rig_launch *launch)
+		 const struct rig_launch_config *launch)
 {
 	AUTORELEASE_POOL;
 	const struct metal_kernel *own = kernel->priv;

@@ -58,7 +58,7 @@ static struct rig_buffer *allocate(struct gpu gpu, enum rig_memory memory, size_
 static void launch(struct gpu gpu, const char *name, uint32_t threads, const struct rig_arg *args,
 		   size_t count)
 {
-	struct rig_launch call = {
+	struct rig_launch_config call = {
 		sizeof(call), { 1, 1, 1 }, { threads, 1, 1 }, .args = args, .arg_count = count
 	};
 	struct rig_kernel *kernel;
@@ -192,7 +192,8 @@ static void masks_a_queue(struct gpu gpu, const struct gpu *other)
 /* Frees every other eighth of the VRAM, so that no free stretch holds the last buffer. */
 static void gathers_scattered_vram(struct gpu gpu, const struct gpu *other)
 {
-	size_t eighth = rig_device_info(gpu.device)->gpu->memory_bytes / 8 / (2 * MIB) * (2 * MIB);
+	size_t eighth =
+		rig_device_get_info(gpu.device)->gpu->memory_bytes / 8 / (2 * MIB) * (2 * MIB);
 	struct rig_buffer *parts[7], *whole;
 
 	(void)other;

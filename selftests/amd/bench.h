@@ -74,7 +74,8 @@ static inline void bench_close(struct bench *bench)
 }
 
 static inline int launch_as(struct rig_program *program, struct rig_queue *queue, const char *name,
-			    struct rig_launch launch, const struct rig_arg *args, size_t arg_count)
+			    struct rig_launch_config launch, const struct rig_arg *args,
+			    size_t arg_count)
 {
 	struct rig_kernel *kernel;
 
@@ -86,7 +87,7 @@ static inline int launch_as(struct rig_program *program, struct rig_queue *queue
 }
 
 #define SHAPE(blocks, threads) \
-	((struct rig_launch){ .grid = { blocks, 1, 1 }, .block = { threads, 1, 1 } })
+	((struct rig_launch_config){ .grid = { blocks, 1, 1 }, .block = { threads, 1, 1 } })
 
 /* Launches a thread for each of the bench's words, on its own queue. */
 #define LAUNCH(bench, name, ...) \

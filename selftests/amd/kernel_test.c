@@ -13,16 +13,16 @@ static int load_opencl(struct bench *bench, struct rig_program **program)
 	char path[128];
 
 	snprintf(path, sizeof(path), KERNELS "opencl.%s.hsaco",
-		 rig_device_info(bench->device)->gpu->architecture);
+		 rig_device_get_info(bench->device)->gpu->architecture);
 	return rig_program_load_file(bench->device, path, program);
 }
 
 /* The offsets are those of LLVM's AMDGPUUsage.rst and of HSA's packet. */
 TEST_F(bench, a_kernel_finds_its_launch_in_hidden_arguments_and_in_its_packet)
 {
-	struct rig_launch launch = { .grid = { 3, 2, 1 },
-				     .block = { 5, 4, 1 },
-				     .shared_bytes = 100 };
+	struct rig_launch_config launch = { .grid = { 3, 2, 1 },
+					    .block = { 5, 4, 1 },
+					    .shared_bytes = 100 };
 	const uint32_t sizes[] = { 3, 2, 1, 5 | 4 << 16, 1, 0 }, offsets[6] = { 0 };
 	const uint32_t packet[] = { 5 | 4 << 16, 1, 15, 8, 1, 0, 100 };
 	struct bench *b = &self->b;
@@ -106,7 +106,7 @@ TEST_F(bench, a_managed_variable_is_shared_with_the_host)
 TEST_F(bench, opencl_local_arguments_are_sizes_that_become_places)
 {
 	const uint32_t expected[] = { 12, 24, 5, 6, 7 }, bytes = 5, longs = 8, last = 4;
-	const uint32_t too_many = rig_device_info(self->b.device)->max_shared_bytes;
+	const uint32_t too_many = rig_device_get_info(self->b.device)->max_shared_bytes;
 	struct bench *b = &self->b;
 	struct rig_program *opencl;
 	uint32_t seen[5];
@@ -129,7 +129,7 @@ TEST_F(bench, a_graph_takes_a_new_size_for_a_local_argument)
 	const struct rig_graph_change change = { .arg = 1, .value = VALUE(more) };
 	struct bench *b = &self->b;
 	const struct rig_arg args[] = { BUFFER(b->words), VALUE(bytes), VALUE(longs), VALUE(last) };
-	struct rig_launch launch = SHAPE(1, 1);
+	struct rig_launch_config launch = SHAPE(1, 1);
 	struct rig_program *opencl;
 	struct rig_kernel *kernel;
 	struct rig_graph *graph;
@@ -160,7 +160,7 @@ TEST_F(bench, a_program_loaded_in_anothers_place_runs_its_own_code)
 
 TEST_F(bench, launches_that_the_hardware_cannot_make_are_refused)
 {
-	struct rig_launch shape = { .grid = { 1, 1, 1 }, .block = { 8, 2, 1 } };
+	struct rig_launch_config shape = { .grid = { 1, 1, 1 }, .block = { 8, 2, 1 } };
 	struct bench *b = &self->b;
 	struct rig_program *opencl;
 	struct rig_kernel *kernel;
@@ -184,7 +184,7 @@ TEST_F(bench, the_capability_describes_the_device)
 	struct bench *b = &self->b;
 	uint32_t units = 0;
 
-	EXPECT_EQ(rig_device_info(self->b.device)->gpu->compute_units,
+	EXPECT_EQ(rig_device_get_info(self->b.device)->gpu->compute_units,
 		  gpu->dies * gpu->cus_per_die);
 	EXPECT_EQ(100000000, capability->clock_hz);
 	for (uint32_t i = 0; i < gpu->engines_per_die * RIG_AMD_MASKS_PER_ENGINE; i++)
@@ -253,7 +253,7 @@ TEST_F(bench, a_profile_has_the_waves_between_its_ends_and_no_others)
 		uint64_t counted, traced = 0, length;
 		const void *data;
 		size_t bytes;
-		int is_full;
+		uint32_t flags;
 
 		ASSERT_OK(launch_waves(b, 3));
 		ASSERT_OK(rig_amd_profile_begin(b->queue, &options, &profile));
@@ -268,13 +268,13 @@ TEST_F(bench, a_profile_has_the_waves_between_its_ends_and_no_others)
 		ASSERT_OK(rig_amd_layout_sum(layout, 1, data, bytes, &counted));
 		EXPECT_EQ(launched, counted);
 		for (uint32_t engine = 0; engine < gpu->dies * gpu->engines_per_die; engine++) {
-			ASSERT_OK(rig_amd_profile_get_trace(profile, engine, &data, &length,
-							    &is_full));
-			EXPECT_FALSE(is_full);
+			ASSERT_OK(
+				rig_amd_profile_get_trace(profile, engine, &data, &length, &flags));
+			EXPECT_EQ(0, flags);
 			ASSERT_OK(count_waves(gpu, data, length, &traced));
 		}
 		EXPECT_EQ(launched, traced);
-		EXPECT_REFUSED(rig_amd_profile_get_trace(profile, 1000, &data, &length, &is_full),
+		EXPECT_REFUSED(rig_amd_profile_get_trace(profile, 1000, &data, &length, &flags),
 			       -EINVAL, "no engine 1000");
 		rig_amd_profile_free(profile);
 	}

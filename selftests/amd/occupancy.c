@@ -14,7 +14,7 @@ static int report(struct rig_device *device, const char *path)
 	if (rig_program_load_file(device, path, &program))
 		return 1;
 	for (size_t i = 0; (name = rig_program_kernel_name(program, i)); i++) {
-		uint32_t threads = GROUP_WAVES * rig_device_info(device)->warp_threads, blocks;
+		uint32_t threads = GROUP_WAVES * rig_device_get_info(device)->warp_threads, blocks;
 		struct rig_kernel *kernel;
 
 		if (rig_program_kernel(program, name, &kernel) ||

@@ -163,7 +163,7 @@ TEST_F(bench, more_queues_copy_than_there_are_copy_rings)
 static int add_node(struct rig_graph *graph, struct bench *bench, const char *name,
 		    const struct rig_arg *args, size_t arg_count)
 {
-	struct rig_launch launch = SHAPE(1, WORDS);
+	struct rig_launch_config launch = SHAPE(1, WORDS);
 	struct rig_kernel *kernel;
 
 	launch.size = sizeof(launch);
@@ -273,7 +273,7 @@ TEST_F(bench, a_long_graph_replays)
 {
 	const uint32_t addend = 1, rounds = 3000;
 	const struct rig_arg args[] = { BUFFER(self->b.words), VALUE(addend) };
-	struct rig_launch launch = SHAPE(1, WORDS);
+	struct rig_launch_config launch = SHAPE(1, WORDS);
 	struct bench *b = &self->b;
 	struct rig_kernel *kernel;
 	struct rig_buffer *other;

@@ -35,11 +35,11 @@ int main(int argc, char **argv)
 	const struct rig_arg pointer = rig_arg_value(&null, sizeof(null));
 	const struct rig_arg args[] = { pointer, pointer, pointer,
 					rig_arg_value(&count, sizeof(count)) };
-	const struct rig_launch launch = { .size = sizeof(launch),
-					   .grid = { 1, 1, 1 },
-					   .block = { 1, 1, 1 },
-					   .args = args,
-					   .arg_count = 4 };
+	const struct rig_launch_config launch = { .size = sizeof(launch),
+						  .grid = { 1, 1, 1 },
+						  .block = { 1, 1, 1 },
+						  .args = args,
+						  .arg_count = 4 };
 	struct rig_program *program;
 	struct rig_device *device;
 	struct rig_kernel *kernel;

@@ -134,17 +134,17 @@ TEST_F(listed, cards_with_no_bus_come_first_and_the_rest_by_whole_address)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(buses); i++) {
-		EXPECT_STREQ(buses[i], rig_list_card(self->list, i)->bus);
-		EXPECT_EQ(i, rig_list_card(self->list, i)->index);
+		EXPECT_STREQ(buses[i], rig_list_get_card(self->list, i)->bus);
+		EXPECT_EQ(i, rig_list_get_card(self->list, i)->index);
 	}
-	EXPECT_EQ(NULL, rig_list_card(self->list, ARRAY_SIZE(buses)));
-	ASSERT_EQ(1, rig_list_card(self->list, 1)->gpu_count);
-	EXPECT_STREQ("METAL:1", rig_list_card(self->list, 1)->gpus[0]->name);
+	EXPECT_EQ(NULL, rig_list_get_card(self->list, ARRAY_SIZE(buses)));
+	ASSERT_EQ(1, rig_list_get_card(self->list, 1)->gpu_count);
+	EXPECT_STREQ("METAL:1", rig_list_get_card(self->list, 1)->gpus[0]->name);
 }
 
 TEST_F(listed, gpus_join_by_address_and_not_by_ordinal)
 {
-	const struct rig_card_info *card = rig_list_card(self->list, 4);
+	const struct rig_card_info *card = rig_list_get_card(self->list, 4);
 
 	ASSERT_EQ(2, card->gpu_count);
 	EXPECT_STREQ("CUDA:1", card->gpus[0]->name);
@@ -153,8 +153,8 @@ TEST_F(listed, gpus_join_by_address_and_not_by_ordinal)
 	EXPECT_STREQ("nvidia", card->driver);
 	EXPECT_STREQ("AD102", card->product);
 	EXPECT_STREQ("AD102", card->gpus[1]->product);
-	EXPECT_EQ(0, rig_list_card(self->list, 2)->gpu_count);
-	EXPECT_STREQ("AMD", rig_list_card(self->list, 2)->vendor);
+	EXPECT_EQ(0, rig_list_get_card(self->list, 2)->gpu_count);
+	EXPECT_STREQ("AMD", rig_list_get_card(self->list, 2)->vendor);
 	EXPECT_STREQ("nothing is there", rig_list_path_error(self->list, RIG_PATH_AMD));
 	EXPECT_EQ(NULL, rig_list_path_error(self->list, RIG_PATH_NV));
 }
@@ -239,7 +239,7 @@ TEST(first_open_lists_no_later_path_than_it_needs)
 	struct rig_device *device;
 
 	ASSERT_OK(rig_open(NULL, NULL, &device));
-	EXPECT_STREQ("NV", rig_device_info(device)->gpu->name);
+	EXPECT_STREQ("NV", rig_device_get_info(device)->gpu->name);
 	EXPECT_EQ(0, memcmp(expected, times_listed, sizeof(expected)));
 	rig_close(device);
 }
@@ -276,7 +276,7 @@ TEST(a_card_opens_by_its_first_path_that_works)
 	struct rig_device *device;
 
 	ASSERT_OK(rig_open(UUID_A, NULL, &device));
-	EXPECT_STREQ("NV:1", rig_device_info(device)->gpu->name);
+	EXPECT_STREQ("NV:1", rig_device_get_info(device)->gpu->name);
 	rig_close(device);
 	EXPECT_REFUSED(rig_open("03:00.0", NULL, &device), -ENXIO, "AMD: nothing is there");
 }
@@ -291,7 +291,7 @@ TEST(each_card_opens_once_by_its_best_path)
 	ASSERT_OK(rig_open_cards(NULL, devices, &count));
 	ASSERT_EQ(ARRAY_SIZE(names), count);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		EXPECT_STREQ(names[i], rig_device_info(devices[i])->gpu->name);
+		EXPECT_STREQ(names[i], rig_device_get_info(devices[i])->gpu->name);
 		rig_close(devices[i]);
 	}
 	count = 1;

@@ -37,7 +37,7 @@ int main(int, char **argv)
 	const rig_arg args[] = { rig_arg_buffer(buffer, 0), rig_arg_buffer(buffer, 0),
 				 rig_arg_buffer(buffer, bytes),
 				 rig_arg_value(&count, sizeof(count)) };
-	const struct rig_launch launch = {
+	const struct rig_launch_config launch = {
 		sizeof(launch), { count / 256, 1, 1 }, { 256, 1, 1 }, 0, 0, args, 4, {}
 	};
 

@@ -25,17 +25,17 @@ struct bench {
 
 static inline enum rig_path path_of(const struct bench *bench)
 {
-	return rig_device_info(bench->device)->gpu->path;
+	return rig_device_get_info(bench->device)->gpu->path;
 }
 
 static inline bool is_amd(const struct bench *bench)
 {
-	return !strncmp(rig_device_info(bench->device)->gpu->architecture, "gfx", 3);
+	return !strncmp(rig_device_get_info(bench->device)->gpu->architecture, "gfx", 3);
 }
 
 static inline bool has(const struct bench *bench, uint64_t feature)
 {
-	return rig_device_info(bench->device)->features & feature;
+	return rig_device_get_info(bench->device)->features & feature;
 }
 
 static inline int load_kernels(struct bench *bench)
@@ -67,17 +67,17 @@ static inline int bench_open(struct bench *bench, const char *selector,
 #define DEFAULTS   ((struct rig_open_options){ 0 })
 #define QUICK_HANG ((struct rig_open_options){ .hang_timeout_ns = 1500 * NS_PER_MS })
 
-static inline struct rig_launch one_block(const struct rig_arg *args, size_t arg_count)
+static inline struct rig_launch_config one_block(const struct rig_arg *args, size_t arg_count)
 {
-	return (struct rig_launch){ .size = sizeof(struct rig_launch),
-				    .grid = { 1, 1, 1 },
-				    .block = { WORDS, 1, 1 },
-				    .args = args,
-				    .arg_count = arg_count };
+	return (struct rig_launch_config){ .size = sizeof(struct rig_launch_config),
+					   .grid = { 1, 1, 1 },
+					   .block = { WORDS, 1, 1 },
+					   .args = args,
+					   .arg_count = arg_count };
 }
 
 static inline int launch_named(struct bench *bench, struct rig_queue *queue, const char *name,
-			       struct rig_launch launch, struct rig_point *done)
+			       struct rig_launch_config launch, struct rig_point *done)
 {
 	struct rig_kernel *kernel;
 

@@ -276,7 +276,7 @@ TEST_F(bench, bad_textures_are_refused_by_cause)
 	spoilt[5].offset = 4;
 	spoilt[6].height = 0;
 	spoilt[7].edge = RIG_EDGE_WRAP;
-	spoilt[8].flags = RIG_TEXTURE_UNIT_VALUES;
+	spoilt[8].flags = RIG_TEXTURE_NORMALIZED_VALUES;
 	spoilt[9].texel = RIG_TEXEL_I32;
 	spoilt[9].flags = RIG_TEXTURE_INTERPOLATE;
 	spoilt[10].flags = 1 << 20;

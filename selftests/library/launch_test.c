@@ -60,7 +60,7 @@ TEST_F(bench, bad_arguments_are_refused_by_position)
 TEST_F(bench, a_launch_is_checked_and_can_grow)
 {
 	struct {
-		struct rig_launch known;
+		struct rig_launch_config known;
 		uint64_t newer;
 	} launch = { .known = one_block(NULL, 0) };
 	struct rig_kernel *kernel;
@@ -72,7 +72,7 @@ TEST_F(bench, a_launch_is_checked_and_can_grow)
 	EXPECT_REFUSED(rig_launch(self->b.queue, kernel, &launch.known, NULL), -EINVAL, "flags");
 	launch.newer = 1;
 	EXPECT_REFUSED(rig_launch(self->b.queue, kernel, &launch.known, NULL), -E2BIG,
-		       "rig_launch");
+		       "rig_launch_config");
 	EXPECT_REFUSED(rig_launch(self->b.queue, NULL, &launch.known, NULL), -EINVAL,
 		       "kernel is NULL");
 }
@@ -88,7 +88,7 @@ TEST_F(bench, unloading_waits_for_the_programs_work)
 static int add_node(struct bench *bench, struct rig_graph *graph, const char *name,
 		    const struct rig_arg args[2])
 {
-	struct rig_launch launch = one_block(args, 2);
+	struct rig_launch_config launch = one_block(args, 2);
 	struct rig_kernel *kernel;
 
 	return rig_program_kernel(bench->program, name, &kernel) ?:

@@ -38,19 +38,19 @@ TEST(gpus_are_in_cudas_order_and_cards_in_bus_order)
 	struct rig_list *list;
 
 	ASSERT_OK(rig_list_path(RIG_PATH_CUDA, &list));
-	fastest = rig_list_gpu(list, 0);
+	fastest = rig_list_get_gpu(list, 0);
 	EXPECT_STREQ("CUDA", fastest->name);
 	EXPECT_STREQ("sm_89", fastest->architecture);
 	EXPECT_STREQ("0000:c1:00.0", fastest->bus);
 	EXPECT_EQ(40, strlen(fastest->uuid));
-	EXPECT_STREQ("CUDA:1", rig_list_gpu(list, 1)->name);
-	EXPECT_STREQ("sm_86", rig_list_gpu(list, 1)->architecture);
-	EXPECT_STRNE(fastest->uuid, rig_list_gpu(list, 1)->uuid);
-	EXPECT_EQ(NULL, rig_list_gpu(list, 2));
+	EXPECT_STREQ("CUDA:1", rig_list_get_gpu(list, 1)->name);
+	EXPECT_STREQ("sm_86", rig_list_get_gpu(list, 1)->architecture);
+	EXPECT_STRNE(fastest->uuid, rig_list_get_gpu(list, 1)->uuid);
+	EXPECT_EQ(NULL, rig_list_get_gpu(list, 2));
 
-	EXPECT_STREQ("0000:01:00.0", rig_list_card(list, 0)->bus);
-	EXPECT_EQ(fastest, rig_list_card(list, 1)->gpus[0]);
-	EXPECT_STREQ("NVIDIA", rig_list_card(list, 1)->vendor);
+	EXPECT_STREQ("0000:01:00.0", rig_list_get_card(list, 0)->bus);
+	EXPECT_EQ(fastest, rig_list_get_card(list, 1)->gpus[0]);
+	EXPECT_STREQ("NVIDIA", rig_list_get_card(list, 1)->vendor);
 	rig_list_free(list);
 	list = NULL;
 	EXPECT_NO_LEAK();
@@ -76,9 +76,9 @@ TEST(cuda_visible_devices_renumbers_the_gpus)
 
 	setenv("CUDA_VISIBLE_DEVICES", "1", 1);
 	ASSERT_OK(rig_list_path(RIG_PATH_CUDA, &list));
-	EXPECT_STREQ("CUDA", rig_list_gpu(list, 0)->name);
-	EXPECT_STREQ("0000:01:00.0", rig_list_gpu(list, 0)->bus);
-	EXPECT_EQ(NULL, rig_list_gpu(list, 1));
+	EXPECT_STREQ("CUDA", rig_list_get_gpu(list, 0)->name);
+	EXPECT_STREQ("0000:01:00.0", rig_list_get_gpu(list, 0)->bus);
+	EXPECT_EQ(NULL, rig_list_get_gpu(list, 1));
 	rig_list_free(list);
 }
 
@@ -97,7 +97,7 @@ static const char *bus_opened_by(const char *selector)
 
 	if (rig_open(selector, NULL, &device))
 		return rig_error_message();
-	snprintf(bus, sizeof(bus), "%s", rig_device_info(device)->gpu->bus);
+	snprintf(bus, sizeof(bus), "%s", rig_device_get_info(device)->gpu->bus);
 	rig_close(device);
 	return bus;
 }
@@ -111,7 +111,7 @@ TEST(each_kind_of_selector_opens_its_gpu)
 	EXPECT_STREQ("0000:01:00.0", bus_opened_by("CUDA:1"));
 	EXPECT_STREQ("0000:01:00.0", bus_opened_by("0"));
 	EXPECT_STREQ("0000:c1:00.0", bus_opened_by("00000000:C1:00.0"));
-	EXPECT_STREQ("0000:01:00.0", bus_opened_by(rig_list_gpu(list, 1)->uuid));
+	EXPECT_STREQ("0000:01:00.0", bus_opened_by(rig_list_get_gpu(list, 1)->uuid));
 	rig_list_free(list);
 	list = NULL;
 	EXPECT_NO_LEAK();

@@ -10,7 +10,7 @@ BENCH_FIXTURE()
 
 TEST_F(bench, exhausted_memory_comes_back_when_freed)
 {
-	size_t most = rig_device_info(self->b.device)->gpu->memory_bytes / 5 * 3;
+	size_t most = rig_device_get_info(self->b.device)->gpu->memory_bytes / 5 * 3;
 	struct rig_buffer *first, *second;
 
 	ASSERT_OK(rig_buffer_alloc(self->b.device, RIG_MEMORY_DEVICE, most, &first));

@@ -25,7 +25,7 @@ BENCH_FIXTURE()
 TEST_F(bench, a_peers_buffer_needs_peer_access_in_a_kernel)
 {
 	struct rig_kernel *foreign;
-	struct rig_launch launch = one_block(NULL, 0);
+	struct rig_launch_config launch = one_block(NULL, 0);
 	struct bench peer;
 
 	ASSERT_OK(bench_open(&peer, getenv("PEER"), DEFAULTS));

@@ -24,7 +24,7 @@ static float run_vector_add(struct bench *b, struct rig_program *program)
 	uint32_t count = WORDS;
 	struct rig_arg words = rig_arg_buffer(b->words, 0);
 	struct rig_arg args[] = { words, words, words, rig_arg_value(&count, sizeof(count)) };
-	struct rig_launch launch = one_block(args, 4);
+	struct rig_launch_config launch = one_block(args, 4);
 	struct rig_kernel *kernel;
 	float value = 1.5f;
 
@@ -125,7 +125,7 @@ TEST_F(bench, a_kernel_tells_its_arguments_and_limits)
 	ASSERT_OK(rig_program_kernel(self->b.program, "pick_word", &kernel));
 	ASSERT_OK(rig_program_kernel(self->b.program, "pick_word", &again));
 	EXPECT_EQ(kernel, again);
-	info = rig_kernel_info(kernel);
+	info = rig_kernel_get_info(kernel);
 	ASSERT_EQ(2, info->arg_count);
 	EXPECT_EQ(4000, info->arg_sizes[0]);
 	EXPECT_EQ(8, info->arg_sizes[1]);
@@ -135,7 +135,7 @@ TEST_F(bench, a_kernel_tells_its_arguments_and_limits)
 	EXPECT_EQ(768, threads);
 
 	ASSERT_OK(rig_program_kernel(self->b.program, "bounded", &kernel));
-	EXPECT_EQ(64, rig_kernel_info(kernel)->max_block_threads);
+	EXPECT_EQ(64, rig_kernel_get_info(kernel)->max_block_threads);
 	ASSERT_OK(rig_kernel_suggest_block(kernel, 0, &threads));
 	EXPECT_EQ(64, threads);
 	EXPECT_REFUSED(rig_kernel_occupancy(kernel, 65, 0, &threads), -EINVAL, "1 to 64 threads");
@@ -143,7 +143,7 @@ TEST_F(bench, a_kernel_tells_its_arguments_and_limits)
 
 TEST_F(bench, a_managed_global_is_shared_with_the_host)
 {
-	struct rig_launch launch = one_block(NULL, 0);
+	struct rig_launch_config launch = one_block(NULL, 0);
 	struct rig_buffer *global;
 	uint32_t *count;
 

@@ -25,11 +25,11 @@ int main(int argc, char **argv)
 	const struct rig_arg args[] = { rig_arg_buffer(pinned, 0), rig_arg_buffer(pinned, 0),
 					rig_arg_buffer(results, 0),
 					rig_arg_value(&elements, sizeof(elements)) };
-	const struct rig_launch launch = { .size = sizeof(launch),
-					   .grid = { COUNT / 256, 1, 1 },
-					   .block = { 256, 1, 1 },
-					   .args = args,
-					   .arg_count = 4 };
+	const struct rig_launch_config launch = { .size = sizeof(launch),
+						  .grid = { COUNT / 256, 1, 1 },
+						  .block = { 256, 1, 1 },
+						  .args = args,
+						  .arg_count = 4 };
 
 #include FRAGMENT
 	must(rig_device_finish(device));

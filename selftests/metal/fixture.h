@@ -42,17 +42,17 @@ static inline int bench_open(struct bench *bench, const char *selector, uint64_t
 	return err ?: rig_queue_finish(bench->queue);
 }
 
-static inline struct rig_launch one_block(const struct rig_arg *args, size_t arg_count)
+static inline struct rig_launch_config one_block(const struct rig_arg *args, size_t arg_count)
 {
-	return (struct rig_launch){ .size = sizeof(struct rig_launch),
-				    .grid = { 1, 1, 1 },
-				    .block = { WORDS, 1, 1 },
-				    .args = args,
-				    .arg_count = arg_count };
+	return (struct rig_launch_config){ .size = sizeof(struct rig_launch_config),
+					   .grid = { 1, 1, 1 },
+					   .block = { WORDS, 1, 1 },
+					   .args = args,
+					   .arg_count = arg_count };
 }
 
-static inline int launch(struct rig_queue *queue, struct rig_kernel *kernel, struct rig_launch how,
-			 struct rig_point *done)
+static inline int launch(struct rig_queue *queue, struct rig_kernel *kernel,
+			 struct rig_launch_config how, struct rig_point *done)
 {
 	return rig_launch(queue, kernel, &how, done);
 }

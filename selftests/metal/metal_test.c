@@ -37,7 +37,7 @@ TEST(cards_have_no_bus_and_come_in_registry_id_order)
 
 	ASSERT_OK(rig_list_path(RIG_PATH_METAL, &list));
 	for (size_t i = 0; i < 2; i++) {
-		const struct rig_card_info *card = rig_list_card(list, i);
+		const struct rig_card_info *card = rig_list_get_card(list, i);
 		struct rig_device *device;
 
 		EXPECT_STREQ("", card->bus);
@@ -55,7 +55,7 @@ TEST(cards_have_no_bus_and_come_in_registry_id_order)
 
 TEST_F(metal, limits_come_from_the_device)
 {
-	const struct rig_device_info *info = rig_device_info(BENCH->device);
+	const struct rig_device_info *info = rig_device_get_info(BENCH->device);
 
 	EXPECT_EQ(1024, info->max_block[2]);
 	EXPECT_EQ(32, info->warp_threads);
@@ -120,7 +120,7 @@ TEST_F(metal, kernels_that_rig_cannot_launch_are_refused_each_time)
 
 TEST_F(metal, arguments_are_checked_against_the_reflection)
 {
-	const struct rig_kernel_info *info = rig_kernel_info(BENCH->add);
+	const struct rig_kernel_info *info = rig_kernel_get_info(BENCH->add);
 	const struct rig_arg words = rig_arg_buffer(BENCH->words, 0);
 	static const uint32_t large[1025] = { 5 };
 	const struct rig_arg five = rig_arg_value(large, 2);
@@ -149,7 +149,7 @@ TEST_F(metal, arguments_are_checked_against_the_reflection)
 
 TEST_F(metal, dynamic_shared_memory_is_always_bound_and_ends_with_its_launch)
 {
-	struct rig_launch how = one_block(NULL, 0);
+	struct rig_launch_config how = one_block(NULL, 0);
 	struct rig_kernel *dynamic, *all;
 
 	ASSERT_OK(rig_program_kernel(BENCH->program, "has_dynamic", &dynamic));
@@ -166,7 +166,7 @@ TEST_F(metal, a_graphs_replay_is_one_command_buffer)
 	const uint16_t one = 1, more = 101;
 	const struct rig_arg args[] = { rig_arg_buffer(BENCH->words, 0), rig_arg_value(&one, 2) };
 	const struct rig_graph_change change = { 0, 1, rig_arg_value(&more, 2) };
-	const struct rig_launch how = one_block(args, 2);
+	const struct rig_launch_config how = one_block(args, 2);
 	long before = COMMITS();
 	struct rig_graph *graph;
 	struct rig_point done;

@@ -41,7 +41,7 @@ static struct rig_device *open_gpu(const char *name, uint64_t hang_timeout_ns)
 
 static const char *bus_of(struct rig_device *device)
 {
-	return rig_device_info(device)->gpu->bus;
+	return rig_device_get_info(device)->gpu->bus;
 }
 
 static struct rig_buffer *alloc(struct rig_device *device, enum rig_memory memory, size_t bytes)
@@ -65,11 +65,11 @@ static struct rig_kernel *find_kernel(struct rig_device *device, const char *nam
 static void launch(struct rig_queue *queue, struct rig_kernel *kernel, uint32_t threads,
 		   const struct rig_arg *args, size_t arg_count)
 {
-	const struct rig_launch launch = { .size = sizeof(launch),
-					   .grid = { 1, 1, 1 },
-					   .block = { threads, 1, 1 },
-					   .args = args,
-					   .arg_count = arg_count };
+	const struct rig_launch_config launch = { .size = sizeof(launch),
+						  .grid = { 1, 1, 1 },
+						  .block = { threads, 1, 1 },
+						  .args = args,
+						  .arg_count = arg_count };
 
 	must(rig_launch(queue, kernel, &launch, NULL));
 }
@@ -241,7 +241,7 @@ static void crowd(void)
 static void fill(void)
 {
 	struct rig_device *device = open_gpu(names[0], 0);
-	size_t bytes = rig_device_info(device)->gpu->memory_bytes;
+	size_t bytes = rig_device_get_info(device)->gpu->memory_bytes;
 	struct rig_buffer *buffer = alloc(device, RIG_MEMORY_DEVICE, GIB(1));
 
 	alloc(device, RIG_MEMORY_DEVICE, MIB(64));

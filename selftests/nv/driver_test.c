@@ -239,7 +239,7 @@ TEST_F(bench, a_missing_compiler_is_named)
 
 TEST_F(bench, ptxas_compiles_and_its_log_is_shown)
 {
-	struct rig_launch launch = one_block(NULL, 0);
+	struct rig_launch_config launch = one_block(NULL, 0);
 	int files = count_files(), err;
 
 	setenv("RIG_NV_PTXAS", "ptxas", 1);

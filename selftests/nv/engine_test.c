@@ -10,7 +10,7 @@
 BENCH_FIXTURE()
 
 static int launch_own(struct bench *bench, struct rig_queue *queue, const char *name,
-		      struct rig_launch launch)
+		      struct rig_launch_config launch)
 {
 	static struct bench own;
 	int err = own.program ? 0 :
@@ -20,9 +20,9 @@ static int launch_own(struct bench *bench, struct rig_queue *queue, const char *
 	return err ?: launch_named(&own, queue, name, launch, NULL);
 }
 
-static struct rig_launch one_thread(const struct rig_arg *args, size_t arg_count)
+static struct rig_launch_config one_thread(const struct rig_arg *args, size_t arg_count)
 {
-	struct rig_launch launch = one_block(args, arg_count);
+	struct rig_launch_config launch = one_block(args, arg_count);
 
 	launch.block[0] = 1;
 	return launch;
@@ -54,7 +54,7 @@ static uint64_t sim_count(const char *function, const char *what)
 TEST_F(bench, special_registers_have_what_the_driver_knows)
 {
 	struct rig_arg out = rig_arg_buffer(self->b.words, 0);
-	struct rig_launch launch = one_thread(&out, 1);
+	struct rig_launch_config launch = one_thread(&out, 1);
 	struct registers got, again;
 
 	launch.grid[1] = 3;
@@ -63,7 +63,7 @@ TEST_F(bench, special_registers_have_what_the_driver_knows)
 	ASSERT_OK(rig_read(self->b.queue, self->b.words, 0, &got, sizeof(got)));
 	ASSERT_OK(launch_own(&self->b, self->b.queue, "read_registers", launch));
 	ASSERT_OK(rig_read(self->b.queue, self->b.words, 0, &again, sizeof(again)));
-	EXPECT_EQ(rig_device_info(self->b.device)->gpu->compute_units, got.sm_count);
+	EXPECT_EQ(rig_device_get_info(self->b.device)->gpu->compute_units, got.sm_count);
 	EXPECT_EQ(1000, got.dynamic_shared);
 	EXPECT_EQ(1024, got.total_shared);
 	EXPECT_EQ(property(&self->b, "compute_capability_major") == 8 ? 1024 : 0,
@@ -291,9 +291,10 @@ TEST_F(bench, limits_and_occupancy_are_cudas)
 	struct rig_device *cuda;
 
 	ASSERT_OK(rig_open("CUDA", NULL, &cuda));
-	EXPECT_STREQ(rig_device_info(cuda)->gpu->uuid, rig_device_info(self->b.device)->gpu->uuid);
-	EXPECT_EQ(rig_device_info(cuda)->max_shared_bytes,
-		  rig_device_info(self->b.device)->max_shared_bytes);
+	EXPECT_STREQ(rig_device_get_info(cuda)->gpu->uuid,
+		     rig_device_get_info(self->b.device)->gpu->uuid);
+	EXPECT_EQ(rig_device_get_info(cuda)->max_shared_bytes,
+		  rig_device_get_info(self->b.device)->max_shared_bytes);
 	ASSERT_OK(rig_program_load_file(self->b.device, path, &ours));
 	ASSERT_OK(rig_program_load_file(cuda, path, &theirs));
 	for (size_t i = 0; (name = rig_program_kernel_name(ours, i)); i++) {
@@ -303,8 +304,8 @@ TEST_F(bench, limits_and_occupancy_are_cudas)
 
 		ASSERT_OK(rig_program_kernel(ours, name, &kernels[0]));
 		ASSERT_OK(rig_program_kernel(theirs, name, &kernels[1]));
-		info = rig_kernel_info(kernels[1]);
-		ASSERT_EQ(0, memcmp(&info->registers, &rig_kernel_info(kernels[0])->registers,
+		info = rig_kernel_get_info(kernels[1]);
+		ASSERT_EQ(0, memcmp(&info->registers, &rig_kernel_get_info(kernels[0])->registers,
 				    5 * sizeof(uint32_t)))
 		TH_LOG("%s", name);
 		for (uint32_t threads = 1; threads <= info->max_block_threads; threads += 93) {

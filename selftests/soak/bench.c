@@ -11,7 +11,7 @@
 
 int bench_load(struct bench *bench)
 {
-	bool is_amd = !strncmp(rig_device_info(bench->device)->gpu->architecture, "gfx", 3);
+	bool is_amd = !strncmp(rig_device_get_info(bench->device)->gpu->architecture, "gfx", 3);
 	int err = rig_program_load_file(
 		bench->device, is_amd ? KERNELS ".bundle" : KERNELS ".fatbin", &bench->program);
 
@@ -35,16 +35,17 @@ int bench_open(struct bench *bench)
 
 bool bench_has(const struct bench *bench, uint64_t feature)
 {
-	return (rig_device_info(bench->device)->features & feature) == feature;
+	return (rig_device_get_info(bench->device)->features & feature) == feature;
 }
 
-struct rig_launch step_launch(const struct rig_arg *args, size_t words)
+struct rig_launch_config step_launch(const struct rig_arg *args, size_t words)
 {
-	return (struct rig_launch){ .size = sizeof(struct rig_launch),
-				    .grid = { (words + STEP_WORDS - 1) / STEP_WORDS, 1, 1 },
-				    .block = { words < STEP_WORDS ? words : STEP_WORDS, 1, 1 },
-				    .args = args,
-				    .arg_count = 3 };
+	return (struct rig_launch_config){ .size = sizeof(struct rig_launch_config),
+					   .grid = { (words + STEP_WORDS - 1) / STEP_WORDS, 1, 1 },
+					   .block = { words < STEP_WORDS ? words : STEP_WORDS, 1,
+						      1 },
+					   .args = args,
+					   .arg_count = 3 };
 }
 
 int launch_step(const struct bench *bench, struct rig_queue *queue, struct rig_buffer *in,
@@ -52,7 +53,7 @@ int launch_step(const struct bench *bench, struct rig_queue *queue, struct rig_b
 {
 	const struct rig_arg args[] = { rig_arg_buffer(in, 0), rig_arg_buffer(out, 0),
 					rig_arg_value(&addend, sizeof(addend)) };
-	const struct rig_launch launch = step_launch(args, rig_buffer_size(in) / WORD);
+	const struct rig_launch_config launch = step_launch(args, rig_buffer_size(in) / WORD);
 
 	return rig_launch(queue, bench->step, &launch, done);
 }
@@ -66,11 +67,11 @@ void model_step(const uint32_t *in, uint32_t *out, size_t words, uint32_t addend
 int launch_gate(const struct bench *bench, struct rig_buffer *gate)
 {
 	const struct rig_arg arg = rig_arg_buffer(gate, 0);
-	const struct rig_launch launch = { .size = sizeof(launch),
-					   .grid = { 1, 1, 1 },
-					   .block = { 1, 1, 1 },
-					   .args = &arg,
-					   .arg_count = 1 };
+	const struct rig_launch_config launch = { .size = sizeof(launch),
+						  .grid = { 1, 1, 1 },
+						  .block = { 1, 1, 1 },
+						  .args = &arg,
+						  .arg_count = 1 };
 
 	return rig_launch(bench->queue, bench->wait_for_host, &launch, NULL);
 }
@@ -85,7 +86,7 @@ static int replay_step(const struct bench *bench, struct rig_buffer *buffer, uin
 {
 	const struct rig_arg args[] = { rig_arg_buffer(buffer, 0), rig_arg_buffer(buffer, 0),
 					rig_arg_value(&addend, sizeof(addend)) };
-	const struct rig_launch launch = step_launch(args, STEP_WORDS);
+	const struct rig_launch_config launch = step_launch(args, STEP_WORDS);
 	struct rig_graph *graph;
 	int err = rig_graph_create(bench->queue, &graph);
 

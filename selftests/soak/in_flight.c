@@ -45,7 +45,7 @@ static void free_in_flight(struct bench *bench, struct rig_buffer *host, enum vi
 	struct rig_buffer *input;
 	struct rig_queue *queue;
 	struct rig_graph *graph;
-	struct rig_launch launch;
+	struct rig_launch_config launch;
 	struct rig_point opened;
 	struct rig_arg args[3];
 	pthread_t opener;

@@ -10,7 +10,7 @@
 
 #include "soak/soak.h"
 
-#define BOUND_SECONDS 1800
+#define BOUND_SECONDS 3600
 
 static const struct scenario {
 	const char *name;

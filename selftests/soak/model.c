@@ -218,7 +218,7 @@ static struct node draw_node(struct run *run, struct slot *to, bool is_copy)
 	return node;
 }
 
-static struct rig_launch launch_of(const struct node *node, struct rig_arg args[3])
+static struct rig_launch_config launch_of(const struct node *node, struct rig_arg args[3])
 {
 	args[0] = rig_arg_buffer(node->from->buffer, node->from_offset);
 	args[1] = rig_arg_buffer(node->to->buffer, node->to_offset);
@@ -253,7 +253,7 @@ static void launch(struct run *run, struct lane *lane, struct slot *slot)
 {
 	struct node node = draw_node(run, slot, false);
 	struct rig_arg args[3];
-	struct rig_launch step = launch_of(&node, args);
+	struct rig_launch_config step = launch_of(&node, args);
 
 	model_node(lane, &node);
 	MUST(rig_launch(lane->queue, run->bench->step, &step, maybe_point(run, slot)));
@@ -268,7 +268,7 @@ static void record(struct run *run, struct lane *lane)
 	for (struct node *node = lane->nodes; node < lane->nodes + lane->node_count; node++) {
 		struct slot *to = any_slot(run);
 		struct rig_arg args[3];
-		struct rig_launch step;
+		struct rig_launch_config step;
 
 		*node = draw_node(run, to, !below(run, 3));
 		step = launch_of(node, args);

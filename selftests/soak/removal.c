@@ -62,7 +62,7 @@ static void remove_once(move_fn *move)
 
 	MUST(bench_open(&scene.bench));
 	device = scene.bench.device;
-	snprintf(bus, sizeof(bus), "%s", rig_device_info(device)->gpu->bus);
+	snprintf(bus, sizeof(bus), "%s", rig_device_get_info(device)->gpu->bus);
 	MUST(rig_queue_create(device, NULL, &scene.second));
 	MUST(rig_buffer_alloc(device, RIG_MEMORY_MAPPED, STEP_BYTES, &scene.mapped));
 	MUST(rig_buffer_alloc(device, RIG_MEMORY_PINNED, sizeof(struct gate), &scene.gate));

@@ -44,7 +44,7 @@ int bench_open(struct bench *bench);
 int bench_load(struct bench *bench);
 bool bench_has(const struct bench *bench, uint64_t feature);
 /* @args has three. */
-struct rig_launch step_launch(const struct rig_arg *args, size_t words);
+struct rig_launch_config step_launch(const struct rig_arg *args, size_t words);
 int launch_step(const struct bench *bench, struct rig_queue *queue, struct rig_buffer *in,
 		struct rig_buffer *out, uint32_t addend, struct rig_point *done);
 void model_step(const uint32_t *in, uint32_t *out, size_t words, uint32_t addend);

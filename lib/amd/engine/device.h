@@ -86,7 +86,8 @@ int amd_timestamp(struct rig_queue *queue, uint64_t value, uint64_t *ns);
 void amd_sleep(struct rig_queue *queue, uint64_t value, uint64_t ns);
 
 /* launch.c */
-int amd_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch);
+int amd_launch(struct rig_queue *queue, struct rig_kernel *kernel,
+	       const struct rig_launch_config *launch);
 
 /* graph.c */
 int amd_graph_build(struct rig_graph *graph);

@@ -9,7 +9,8 @@
 #define USUAL_ARG_BYTES 128
 #define USUAL_PM4_BYTES 256
 
-static ALWAYS_INLINE int check_shape(const struct amd_entry *entry, const struct rig_launch *launch)
+static ALWAYS_INLINE int check_shape(const struct amd_entry *entry,
+				     const struct rig_launch_config *launch)
 {
 	const uint32_t *required = entry->info.required_block;
 
@@ -49,14 +50,15 @@ static __attribute__((noinline)) int place_locals(const struct amd_entry *entry,
 	return 0;
 }
 
-static inline uint32_t count_dimensions(const struct rig_launch *launch)
+static inline uint32_t count_dimensions(const struct rig_launch_config *launch)
 {
 	if ((launch->grid[2] | launch->block[2]) != 1)
 		return 3;
 	return (launch->grid[1] | launch->block[1]) != 1 ? 2 : 1;
 }
 
-static inline void fill_grid_args(struct amd_grid_args *args, const struct rig_launch *launch)
+static inline void fill_grid_args(struct amd_grid_args *args,
+				  const struct rig_launch_config *launch)
 {
 	memset(args, 0, offsetof(struct amd_grid_args, dimensions));
 	memcpy(args->blocks, launch->grid, sizeof(args->blocks));
@@ -69,7 +71,7 @@ static inline void fill_grid_args(struct amd_grid_args *args, const struct rig_l
 /* The grid is whole blocks and starts at 0, so remainders and offsets stay zero. */
 static __attribute__((noinline)) void fill_hidden(const struct amd_entry *entry,
 						  const struct amd_channel *channel,
-						  const struct rig_launch *launch,
+						  const struct rig_launch_config *launch,
 						  uint32_t shared_bytes, char *args)
 {
 	const struct amd_facts *facts = channel->device->facts;
@@ -102,7 +104,7 @@ static __attribute__((noinline)) void fill_hidden(const struct amd_entry *entry,
 }
 
 ALWAYS_INLINE int amd_launch_prepare(struct rig_queue *queue, const struct amd_entry *entry,
-				     const struct rig_launch *launch)
+				     const struct rig_launch_config *launch)
 {
 	struct amd_queue *ours = queue->priv;
 	int err = check_shape(entry, launch) ?: amd_queue_use_compute(queue);
@@ -116,7 +118,7 @@ ALWAYS_INLINE int amd_launch_prepare(struct rig_queue *queue, const struct amd_e
 struct writing {
 	struct amd_compute *compute;
 	const struct amd_entry *entry;
-	const struct rig_launch *launch;
+	const struct rig_launch_config *launch;
 	struct aql_dispatch *host;
 	uint64_t address;
 	uint32_t shared_bytes;
@@ -124,7 +126,7 @@ struct writing {
 
 static ALWAYS_INLINE int write_args(struct writing *to, const struct rig_kernel *kernel)
 {
-	const struct rig_launch *launch = to->launch;
+	const struct rig_launch_config *launch = to->launch;
 	const struct amd_entry *entry = to->entry;
 	char *args = (char *)(to->host + 1);
 
@@ -145,7 +147,7 @@ static ALWAYS_INLINE int write_args(struct writing *to, const struct rig_kernel 
 	return 0;
 }
 
-static inline uint32_t header_of(const struct rig_launch *launch)
+static inline uint32_t header_of(const struct rig_launch_config *launch)
 {
 	return aql_dispatch_header(count_dimensions(launch));
 }
@@ -184,7 +186,8 @@ static ALWAYS_INLINE void write_pm4(const struct writing *to, unsigned int stale
 }
 
 int amd_launch_build(struct amd_compute *compute, const struct rig_kernel *kernel,
-		     const struct rig_launch *launch, void *host, uint64_t address, uint32_t *words)
+		     const struct rig_launch_config *launch, void *host, uint64_t address,
+		     uint32_t *words)
 {
 	struct writing to = { compute, kernel->priv, launch, host, address, 0 };
 	int err = write_args(&to, kernel);
@@ -225,7 +228,8 @@ static ALWAYS_INLINE int submit_pm4(struct amd_stream *stream, const struct writ
 	return 0;
 }
 
-int amd_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch)
+int amd_launch(struct rig_queue *queue, struct rig_kernel *kernel,
+	       const struct rig_launch_config *launch)
 {
 	struct amd_queue *ours = queue->priv;
 	struct writing to = { .compute = &ours->compute, .entry = kernel->priv, .launch = launch };

@@ -8,7 +8,7 @@
 
 /* Refuses what this hardware cannot do, and readies the compute ring and its scratch. */
 int amd_launch_prepare(struct rig_queue *queue, const struct amd_entry *entry,
-		       const struct rig_launch *launch);
+		       const struct rig_launch_config *launch);
 
 /* What the GPU reads of a launch: room for a packet, if PM4 must give one, and the arguments. */
 static inline uint32_t amd_launch_bytes(const struct rig_kernel *kernel)
@@ -25,7 +25,7 @@ static inline uint32_t amd_launch_words(const struct amd_device *device,
 
 /* Writes those bytes at @host, which the GPU sees at @address, and those words at @words. */
 int amd_launch_build(struct amd_compute *compute, const struct rig_kernel *kernel,
-		     const struct rig_launch *launch, void *host, uint64_t address,
+		     const struct rig_launch_config *launch, void *host, uint64_t address,
 		     uint32_t *words);
 
 #endif

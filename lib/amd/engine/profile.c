@@ -289,21 +289,24 @@ int rig_amd_profile_get_samples(const struct rig_amd_profile *profile,
 }
 
 int rig_amd_profile_get_trace(const struct rig_amd_profile *profile, uint32_t engine,
-			      const void **data, uint64_t *bytes, int *is_full)
+			      const void **data, size_t *bytes, uint32_t *flags)
 {
 	const struct results *results;
+	uint64_t length;
 	int err;
 
 	REQUIRE(profile);
 	REQUIRE(data);
-	REQUIRE(is_full);
+	REQUIRE(bytes);
+	REQUIRE(flags);
 	results = profile->results.host;
 	err = check_results(profile, profile->trace.size, "a trace") ?:
 		      rig_amd_trace_length(&profile->trace, engine,
-					   results->ends[engine % AMD_MAX_ENGINES], bytes);
+					   results->ends[engine % AMD_MAX_ENGINES], &length);
 	if (err)
 		return err;
 	*data = (const char *)profile->windows.host + engine * profile->trace.window_bytes;
-	*is_full = *bytes + FULL_MARGIN >= profile->trace.window_bytes;
+	*bytes = length;
+	*flags = length + FULL_MARGIN >= profile->trace.window_bytes ? RIG_AMD_TRACE_FULL : 0;
 	return 0;
 }

@@ -86,22 +86,24 @@ int rig_amd_trace_slot_setup(const struct rig_amd_capability *capability,
 
 int rig_amd_trace_slot_data(const struct rig_amd_capability *capability,
 			    const struct rig_amd_trace_buffers *buffers, uint32_t slot,
-			    uint32_t engine, const void **data, uint64_t *bytes)
+			    uint32_t engine, const void **data, size_t *bytes)
 {
 	struct slot ours;
+	uint64_t length;
 	int err = read_slot(&ours, capability, buffers, slot);
 
 	if (err)
 		return err;
-	if (!data || !ours.buffers.host || !ours.buffers.host_ends)
+	if (!data || !bytes || !ours.buffers.host || !ours.buffers.host_ends)
 		return error_set(-EINVAL, "the place for the data or a host address is NULL");
 	if (engine >= ours.buffers.engines)
 		return error_set(-EINVAL, "there is no engine %u; the count is %u", engine,
 				 ours.buffers.engines);
 	err = rig_amd_trace_length(&ours.setup, engine, ours.buffers.host_ends[ours.first + engine],
-				   bytes);
-	if (!err)
-		*data = (const char *)ours.buffers.host +
-			(ours.first + engine) * ours.buffers.window_bytes;
-	return err;
+				   &length);
+	if (err)
+		return err;
+	*data = (const char *)ours.buffers.host + (ours.first + engine) * ours.buffers.window_bytes;
+	*bytes = length;
+	return 0;
 }

@@ -26,7 +26,7 @@ struct bench_gpu {
 	struct rig_buffer *terms, *sums; /* pinned */
 	uint32_t count;
 	struct rig_arg args[BENCH_ARGS];
-	struct rig_launch launch;
+	struct rig_launch_config launch;
 };
 
 struct bench {

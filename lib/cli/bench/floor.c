@@ -31,7 +31,7 @@ static const uint8_t source[2048] __attribute__((aligned(64))) = { 1 };
 
 const struct bench_floor_shape *bench_floor_shape(struct rig_device *device)
 {
-	const struct rig_gpu_info *gpu = rig_device_info(device)->gpu;
+	const struct rig_gpu_info *gpu = rig_device_get_info(device)->gpu;
 	const void *record;
 
 	if (gpu->path == RIG_PATH_CUDA)

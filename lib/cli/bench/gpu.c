@@ -57,7 +57,7 @@ int bench_gpu_prepare(struct bench_gpu *gpu, struct rig_device *device)
 
 	*gpu = (struct bench_gpu){
 		.device = device,
-		.info = rig_device_info(device)->gpu,
+		.info = rig_device_get_info(device)->gpu,
 		.queue = rig_device_queue(device),
 		.count = BENCH_THREADS,
 		.launch = { .size = sizeof(gpu->launch),

@@ -106,7 +106,7 @@ static int open_on_cuda(const char *bus, struct rig_device **device)
 
 	if (rig_list_path(RIG_PATH_CUDA, &list))
 		return cli_fail_library();
-	while ((gpu = rig_list_gpu(list, i)) && strcmp(gpu->bus, bus))
+	while ((gpu = rig_list_get_gpu(list, i)) && strcmp(gpu->bus, bus))
 		i++;
 	status = gpu ? bench_check(rig_open(gpu->name, NULL, device)) :
 		       cli_fail("CUDA does not find the GPU at %s", bus);

@@ -148,7 +148,7 @@ int bench_list(struct bench *bench)
 
 	if (rig_list_cards(NULL, &list))
 		return cli_fail_library();
-	while (rig_list_card(list, cards))
+	while (rig_list_get_card(list, cards))
 		cards++;
 	rig_list_free(list);
 	snprintf(input, sizeof(input), "%zu card%s", cards, cards == 1 ? "" : "s");

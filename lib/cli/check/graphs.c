@@ -15,7 +15,7 @@ static bool add_step(struct run *run, struct rig_graph *graph, struct rig_buffer
 		     struct rig_buffer *out, uint32_t addend)
 {
 	const struct rig_arg args[] = { BUFFER(in), BUFFER(out), VALUE(addend) };
-	const struct rig_launch launch = {
+	const struct rig_launch_config launch = {
 		.size = sizeof(launch),
 		.grid = { 1, 1, 1 },
 		.block = { BLOCK_THREADS, 1, 1 },

@@ -70,7 +70,7 @@ static uint32_t *put_position(uint32_t *words, uint32_t number, const uint32_t s
 	return words;
 }
 
-static bool geometry_is_seen(struct run *run, struct rig_launch launch)
+static bool geometry_is_seen(struct run *run, struct rig_launch_config launch)
 {
 	uint32_t threads = launch.block[0] * launch.block[1] * launch.block[2];
 	uint32_t total = threads * launch.grid[0] * launch.grid[1] * launch.grid[2];
@@ -100,23 +100,23 @@ static bool geometry_is_seen(struct run *run, struct rig_launch launch)
 
 static bool one_dimension(struct run *run)
 {
-	return geometry_is_seen(run,
-				(struct rig_launch){ .grid = { 7, 1, 1 }, .block = { 33, 1, 1 } });
+	return geometry_is_seen(
+		run, (struct rig_launch_config){ .grid = { 7, 1, 1 }, .block = { 33, 1, 1 } });
 }
 
 static bool three_dimensions(struct run *run)
 {
-	return geometry_is_seen(run,
-				(struct rig_launch){ .grid = { 4, 3, 2 }, .block = { 7, 5, 6 } });
+	return geometry_is_seen(
+		run, (struct rig_launch_config){ .grid = { 4, 3, 2 }, .block = { 7, 5, 6 } });
 }
 
 static bool largest_block(struct run *run)
 {
-	struct rig_launch launch = { .grid = { 2, 1, 1 }, .block = { 0, 2, 1 } };
+	struct rig_launch_config launch = { .grid = { 2, 1, 1 }, .block = { 0, 2, 1 } };
 	struct rig_kernel *kernel;
 
 	SUCCEEDS(rig_program_kernel(run->program, "geometry", &kernel));
-	launch.block[0] = rig_kernel_info(kernel)->max_block_threads / 2;
+	launch.block[0] = rig_kernel_get_info(kernel)->max_block_threads / 2;
 	return geometry_is_seen(run, launch);
 }
 
@@ -206,7 +206,8 @@ static bool all_shared(struct run *run)
 	struct rig_kernel *kernel;
 
 	SUCCEEDS(rig_program_kernel(run->program, "reverse", &kernel));
-	return reverses(run, rig_kernel_info(kernel)->max_dynamic_shared_bytes / sizeof(uint32_t));
+	return reverses(run,
+			rig_kernel_get_info(kernel)->max_dynamic_shared_bytes / sizeof(uint32_t));
 }
 
 static uint32_t scratch_on_host(uint32_t value)
@@ -230,8 +231,9 @@ static bool scratch(struct run *run)
 
 	SUCCEEDS(rig_program_kernel(run->program, "scratch", &kernel));
 	EXPECT(run_is_on_metal(run) ||
-		       rig_kernel_info(kernel)->private_bytes >= SCRATCH_WORDS * sizeof(*model),
-	       "the kernel reports only %u private bytes", rig_kernel_info(kernel)->private_bytes);
+		       rig_kernel_get_info(kernel)->private_bytes >= SCRATCH_WORDS * sizeof(*model),
+	       "the kernel reports only %u private bytes",
+	       rig_kernel_get_info(kernel)->private_bytes);
 	HOLDS(run_random_input(run, BYTES, &model, &buffer));
 	HOLDS(run_launch(run, over_all_threads("scratch"), ARGS(BUFFER(buffer), BUFFER(buffer))));
 	for (int i = 0; i < THREADS; i++)
@@ -295,7 +297,7 @@ static bool occupancy(struct run *run)
 
 	SKIP_ON_METAL("Metal does not tell occupancy");
 	SUCCEEDS(rig_program_kernel(run->program, "reverse", &kernel));
-	most_shared = rig_kernel_info(kernel)->max_dynamic_shared_bytes;
+	most_shared = rig_kernel_get_info(kernel)->max_dynamic_shared_bytes;
 	SUCCEEDS(rig_kernel_suggest_block(kernel, 0, &threads));
 	SUCCEEDS(rig_kernel_occupancy(kernel, threads, 0, &blocks));
 	EXPECT(blocks && blocks * threads <= run->info->max_unit_threads,

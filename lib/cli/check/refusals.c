@@ -38,12 +38,12 @@ static bool launches(struct run *run)
 	const uint64_t too_wide = 1;
 	const uint32_t addend = 1;
 	struct rig_arg args[3];
-	const struct rig_launch valid = { .size = sizeof(valid),
-					  .grid = { 1, 1, 1 },
-					  .block = { 1, 1, 1 },
-					  .args = args,
-					  .arg_count = 3 };
-	struct rig_launch spoilt[] = { valid, valid, valid, valid, valid, valid };
+	const struct rig_launch_config valid = { .size = sizeof(valid),
+						 .grid = { 1, 1, 1 },
+						 .block = { 1, 1, 1 },
+						 .args = args,
+						 .arg_count = 3 };
+	struct rig_launch_config spoilt[] = { valid, valid, valid, valid, valid, valid };
 	const char *const causes[] = { "takes 3 arguments", "grid",	    "grid", "block",
 				       "threads",	    "shared memory" };
 	struct rig_buffer *buffer;

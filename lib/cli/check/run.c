@@ -100,7 +100,7 @@ bool run_random_input(struct run *run, size_t bytes, void *pointer, struct rig_b
 
 bool run_launch(struct run *run, struct call call, const struct rig_arg *args, size_t arg_count)
 {
-	struct rig_launch launch = {
+	struct rig_launch_config launch = {
 		.size = sizeof(launch),
 		.grid = { call.blocks, 1, 1 },
 		.block = { call.threads, 1, 1 },

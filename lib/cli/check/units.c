@@ -28,7 +28,7 @@ static bool locate(struct run *run, bool by_launch, struct places *places)
 	struct rig_kernel *kernel;
 	struct rig_buffer *out;
 	struct rig_arg arg;
-	struct rig_launch launch = {
+	struct rig_launch_config launch = {
 		.size = sizeof(launch),
 		.grid = { BLOCKS, 1, 1 },
 		.block = { 1, 1, 1 },

@@ -83,7 +83,7 @@ static int search_folder(struct search *search, const char *folder, size_t lengt
 
 static int search_given(struct search *search, const char *const *folders)
 {
-	const char *list = environment_path("RIG_FIRMWARE_PATH") ?: "";
+	const char *list = environment_setting("RIG_FIRMWARE_PATH") ?: "";
 	int err = -ENOENT;
 
 	for (; folders && *folders && err == -ENOENT; folders++)

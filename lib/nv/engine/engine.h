@@ -287,8 +287,9 @@ static inline uint32_t nv_launch_bytes(const struct rig_kernel *kernel)
 
 int nv_check_block_shape(const struct rig_kernel *kernel, const uint32_t block[3]);
 void nv_write_launch(const struct nv_queue *queue, const struct rig_kernel *kernel,
-		     const struct rig_launch *launch, const struct nv_launch_place *place);
-int nv_launch(struct rig_queue *queue, struct rig_kernel *kernel, const struct rig_launch *launch);
+		     const struct rig_launch_config *launch, const struct nv_launch_place *place);
+int nv_launch(struct rig_queue *queue, struct rig_kernel *kernel,
+	      const struct rig_launch_config *launch);
 
 /* @text ends in a NUL. The caller frees *@cubin. -EOPNOTSUPP if no compiler is installed. */
 int nv_compile_ptx(const char *text, uint32_t sm, void **cubin, size_t *bytes);

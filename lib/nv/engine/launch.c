@@ -42,7 +42,7 @@ ALWAYS_INLINE int nv_check_block_shape(const struct rig_kernel *kernel, const ui
 }
 
 static ALWAYS_INLINE void write_bank(const struct nv_chip *chip, const struct rig_kernel *kernel,
-				     const struct rig_launch *launch,
+				     const struct rig_launch_config *launch,
 				     const struct nv_launch_place *place)
 {
 	uint8_t *bank = (uint8_t *)place->host + NV_BANK_OFFSET;
@@ -82,7 +82,7 @@ static __attribute__((noinline)) struct nv_shared_steps find_steps(const struct 
 }
 
 static inline struct nv_shared_steps steps_of(const struct nv_chip *chip, struct nv_kernel *loaded,
-					      const struct rig_launch *launch)
+					      const struct rig_launch_config *launch)
 {
 	struct nv_shared_steps steps =
 		atomic_load_explicit(&loaded->latest_steps, memory_order_relaxed);
@@ -94,7 +94,7 @@ static inline struct nv_shared_steps steps_of(const struct nv_chip *chip, struct
 }
 
 static ALWAYS_INLINE void write_descriptor(const struct nv_queue *queue, struct nv_kernel *loaded,
-					   const struct rig_launch *launch,
+					   const struct rig_launch_config *launch,
 					   const struct nv_launch_place *place)
 {
 	const struct nv_chip *chip = queue->engine->chip;
@@ -123,14 +123,15 @@ static ALWAYS_INLINE void write_descriptor(const struct nv_queue *queue, struct 
 }
 
 ALWAYS_INLINE void nv_write_launch(const struct nv_queue *queue, const struct rig_kernel *kernel,
-				   const struct rig_launch *launch,
+				   const struct rig_launch_config *launch,
 				   const struct nv_launch_place *place)
 {
 	write_descriptor(queue, kernel->priv, launch, place);
 	write_bank(queue->engine->chip, kernel, launch, place);
 }
 
-int nv_launch(struct rig_queue *user, struct rig_kernel *kernel, const struct rig_launch *launch)
+int nv_launch(struct rig_queue *user, struct rig_kernel *kernel,
+	      const struct rig_launch_config *launch)
 {
 	struct nv_queue *queue = user->priv;
 	struct nv_launch_place place;

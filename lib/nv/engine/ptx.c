@@ -245,7 +245,7 @@ static int compile_in_program(const char *program, const char *text, const char 
 
 int nv_compile_ptx(const char *text, uint32_t sm, void **cubin, size_t *bytes)
 {
-	const char *chosen = environment_path("RIG_NV_PTXAS");
+	const char *chosen = environment_setting("RIG_NV_PTXAS");
 	char arch[32];
 	int err;
 
@@ -255,7 +255,7 @@ int nv_compile_ptx(const char *text, uint32_t sm, void **cubin, size_t *bytes)
 		err = compile_in_program(chosen, text, arch, cubin, bytes);
 	} else {
 		err = compile_in_library(text, arch, cubin, bytes);
-		if (err == NOT_INSTALLED && environment_path("PATH"))
+		if (err == NOT_INSTALLED && environment_setting("PATH"))
 			err = compile_in_program("ptxas", text, arch, cubin, bytes);
 		if (err == NOT_INSTALLED)
 			err = compile_in_program("/usr/local/cuda/bin/ptxas", text, arch, cubin,

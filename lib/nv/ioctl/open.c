@@ -25,7 +25,7 @@
 
 static int choose_layout(const char *installed, const struct nv_layout **layout)
 {
-	const char *chosen = environment_path(OVERRIDE);
+	const char *chosen = environment_setting(OVERRIDE);
 	struct nv_version version = { 0 };
 
 	if (chosen) {
