@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* accesses BUS CODE: in the VM, prints a card's register reads and writes for each step of a run.
+/*
+ * accesses BUS CODE: in the VM, prints a card's register reads and writes for each step of a run.
  */
 #include <inttypes.h>
 

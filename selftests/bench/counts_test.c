@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What the benchmarks' launch costs on $RIG_DEVICE, in things that can be counted. */
 #include <signal.h>
-#include <stdarg.h>
 #include <sys/prctl.h>
 #include <ucontext.h>
 
@@ -37,22 +36,6 @@ COUNT(allocations, void *, calloc, (size_t count, size_t bytes), (count, bytes))
 COUNT(allocations, void *, realloc, (void *old, size_t bytes), (old, bytes))
 COUNT(locks, int, pthread_mutex_lock, (pthread_mutex_t * lock), (lock))
 /* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses) */
-
-int cli_fail(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	vfprintf(stderr, format, args);
-	va_end(args);
-	fputc('\n', stderr);
-	return EXIT_FAILED;
-}
-
-int cli_fail_library(void)
-{
-	return cli_fail("%s", rig_error_message());
-}
 
 /* Notes the thread's first system call, and has it made again with the trap off. */
 static void note_system_call(int signal, siginfo_t *info, void *context)
