@@ -462,7 +462,8 @@ struct rig_amd_counter {
 	uint32_t reserved;
 };
 
-/* A processor's counters, in the order of their names: none but for gfx942, gfx950, GFX11 and 12.
+/*
+ * A processor's counters, in the order of their names: none but for gfx942, gfx950, GFX11 and 12.
  */
 uint32_t rig_amd_counter_count(struct rig_amd_version target);
 int rig_amd_counter_get(struct rig_amd_version target, uint32_t index,

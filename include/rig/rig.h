@@ -46,8 +46,7 @@ const char *rig_error_message(void);
 
 /* ---- Paths, GPUs and cards ---- */
 
-/* The ways to reach a GPU. rig_open() tries these in this order, and a later one may go anywhere.
- */
+/* The ways to reach a GPU. rig_open() tries these in order; a future one may come before them. */
 enum rig_path {
 	RIG_PATH_METAL,
 	RIG_PATH_CUDA,
@@ -375,7 +374,7 @@ uint64_t rig_buffer_address(const struct rig_buffer *buffer);
 void *rig_buffer_host(const struct rig_buffer *buffer);
 
 enum rig_advice {
-	RIG_ADVICE_NONE,	/* withdraws the next two, and the last for the place */
+	RIG_ADVICE_NONE,	/* withdraws all advice, but not that other places access it */
 	RIG_ADVICE_READ_MOSTLY, /* each side that reads may keep a copy; the place is ignored */
 	RIG_ADVICE_PREFER,	/* keep the pages at the place */
 	RIG_ADVICE_ACCESSED_BY, /* keep the pages mapped for the place, wherever they are */
@@ -409,10 +408,9 @@ enum rig_edge {
 	RIG_EDGE_MIRROR,
 };
 
-#define RIG_TEXTURE_NORMALIZED_COORDINATES (1u << 0) /* coordinates run from 0 to 1 */
-#define RIG_TEXTURE_NORMALIZED_VALUES (1u << 1) /* 8- and 16-bit integers read as floats up to 1 \
-						 */
-#define RIG_TEXTURE_INTERPOLATE (1u << 2)	/* needs texels that read as floats */
+#define RIG_TEXTURE_NORMALIZED_COORDINATES (1u << 0) /* they run from 0 to 1 */
+#define RIG_TEXTURE_NORMALIZED_VALUES	   (1u << 1) /* 8- and 16-bit integers read as floats */
+#define RIG_TEXTURE_INTERPOLATE		   (1u << 2) /* needs texels that read as floats */
 
 struct rig_texture_options {
 	size_t size;
@@ -591,9 +589,9 @@ int rig_point_timestamp(struct rig_point point, uint64_t *ns);
 
 /*
  * A call that takes @done submits work and returns, waiting only if the queue is full. @done gets
- * the point after that work. Pass NULL when you do not need it, which is cheaper. Work may not
- * start until a point after it is asked for, as rig_queue_mark() and rig_queue_finish() also do.
- * A range that ends past its buffer gives -ERANGE, and a buffer that the queue's device cannot
+ * the point after that work. Pass NULL when you do not need it, which is cheaper. Work is sure to
+ * start only once a point after it is asked for, which rig_queue_mark() and rig_queue_finish() also
+ * do. A range that ends past its buffer gives -ERANGE, and a buffer that the queue's device cannot
  * reach gives -EXDEV.
  */
 

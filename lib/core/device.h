@@ -26,7 +26,8 @@ struct rig_device {
 	struct rig_queue *_Atomic relay_queue; /* NULL until another device's copy needs it */
 	struct roster queues, buffers, textures, programs;
 
-	/* The latest small buffer freed, for each power of two. They are still among the buffers.
+	/*
+	 * The latest small buffer freed, for each power of two. They are still among the buffers.
 	 */
 	struct rig_buffer *_Atomic spare_buffers[SPARE_BUFFER_CLASSES];
 

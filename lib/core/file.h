@@ -4,8 +4,10 @@
 
 #include <stddef.h>
 
-/* Reads a regular file of at most @limit bytes into memory that the caller frees, and that
- * has room for one byte more. */
+/*
+ * Reads a regular file of at most @limit bytes into memory that the caller frees, and that has room
+ * for one byte more.
+ */
 int file_read(const char *path, size_t limit, void **data, size_t *bytes);
 
 /* NULL if the variable is unset or empty, or if the program is set-id. */

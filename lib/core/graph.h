@@ -27,8 +27,10 @@ struct graph_node {
 
 	uint64_t place; /* the path's own */
 
-	/* The rest is the core's: a use for each argument and then the program's, or two of
-	 * buffers. */
+	/*
+	 * The rest is the core's: a use for each argument and then the program's, or two of
+	 * buffers.
+	 */
 	size_t use_count;
 	struct use uses[];
 };

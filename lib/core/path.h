@@ -27,7 +27,8 @@ struct path {
 	int (*list)(struct rig_list *list);
 	/* Sets @device's ops, priv and limits, or leaves nothing behind. */
 	int (*open)(struct rig_device *device, const struct rig_open_options *options);
-	/* Optional. The refusal that open() would give, if that can be told without waking the GPU.
+	/*
+	 * Optional. The refusal that open() would give, if that can be told without waking the GPU.
 	 */
 	int (*probe)(const struct machine *machine, const struct gpu *gpu);
 };

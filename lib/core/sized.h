@@ -14,7 +14,8 @@
  */
 int sized_read(void *ours, size_t our_size, const void *theirs, const char *what);
 
-/* Fills the caller's struct from @ours, and sets its size to what was filled. The rest is zeroed.
+/*
+ * Fills the caller's struct from @ours, and sets its size to what was filled. The rest is zeroed.
  */
 int sized_write(void *theirs, const void *ours, size_t our_size, const char *what);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* A graph is a chain of CUDA's nodes. Changing one leaves the launches already made as they were.
+/*
+ * A graph is a chain of CUDA's nodes. Changing one leaves the launches already made as they were.
  */
 #include <stdlib.h>
 

@@ -124,7 +124,8 @@ static __attribute__((noinline)) int launch_in_context(struct rig_queue *queue,
 	return err;
 }
 
-/* Others' captures do not forbid a launch, so only opting in to shared memory needs cuda_enter().
+/*
+ * Others' captures do not forbid a launch, so only opting in to shared memory needs cuda_enter().
  */
 int cuda_launch(struct rig_queue *queue, struct rig_kernel *kernel,
 		const struct rig_launch_config *launch)

@@ -130,7 +130,8 @@ static int list_contents(struct rig_program *program, const struct rig_cubin *cu
 
 int cuda_program_load(struct rig_program *program, const void *code, size_t bytes)
 {
-	/* A driver refuses a much newer compiler's cubins, and may still take the PTX beside them.
+	/*
+	 * A driver refuses a much newer compiler's cubins, and may still take the PTX beside them.
 	 */
 	struct loading loading = { .loader = { .sm = cuda_device_of(program->device)->sm,
 					       .falls_back = true,

@@ -8,7 +8,8 @@
 /* CUDA gives times as a float of milliseconds, which keeps 0.1 microsecond up to here. */
 #define ANCHOR_REACH_MS 1000.0f
 
-/* The stream does not wait for CUDA's default one, so that queues stay independent of others' work.
+/*
+ * The stream does not wait for CUDA's default one, so that queues stay independent of others' work.
  */
 static int create_stream(enum rig_priority priority, cu_stream *stream)
 {

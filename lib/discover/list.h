@@ -51,7 +51,8 @@ int pci_list_cards(struct rig_list *list);
 /* Names, from pci.ids, the cards that have no name. */
 void pci_name_cards(struct rig_list *list);
 
-/* Gives each GPU to the card at its bus address, making that card if need be, and sorts the cards.
+/*
+ * Gives each GPU to the card at its bus address, making that card if need be, and sorts the cards.
  */
 int cards_join(struct rig_list *list);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* The decoder on the simulated cards. Every test also fails on a complaint that it did not expect.
+/*
+ * The decoder on the simulated cards. Every test also fails on a complaint that it did not expect.
  */
 #include "amd-decoder/bench.h"
 #include "amd/ipd.h"

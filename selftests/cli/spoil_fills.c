@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Preloaded, this makes the driver's 16-bit fills one element short, which `rig check` must notice.
+/*
+ * Preloaded, this makes the driver's 16-bit fills one element short, which `rig check` must notice.
  */
 #include <dlfcn.h>
 #include <stddef.h>

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* The rules that every ioctl follows. Each case starts from a valid request and spoils one thing.
+/*
+ * The rules that every ioctl follows. Each case starts from a valid request and spoils one thing.
  */
 #include <stddef.h>
 #include <sys/eventfd.h>

@@ -49,7 +49,8 @@ static int start_writes(unsigned char *page)
 static bool is_left_alone(unsigned char *page)
 {
 	memset(page, CANARY, PAGE);
-	/* At least as long as the queue takes to run; a longer wait only makes the test stricter.
+	/*
+	 * At least as long as the queue takes to run; a longer wait only makes the test stricter.
 	 */
 	usleep(2 * LATENCY_US);
 	sim_count(MAIN, "falcon-queued");
@@ -121,7 +122,8 @@ FIXTURE_SETUP(ending) {}
 FIXTURE_TEARDOWN(ending) {}
 /* clang-format on */
 
-/* On a busy host the queue can run dry before the owner has ended, and then the test tries again.
+/*
+ * On a busy host the queue can run dry before the owner has ended, and then the test tries again.
  */
 TEST_F(ending, stops_writes_in_flight_before_their_page_is_released)
 {

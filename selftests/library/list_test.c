@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Listing and opening through CUDA. Run with a ga106 at 0000:01:00.0 and an ad102 at 0000:c1:00.0.
+/*
+ * Listing and opening through CUDA. Run with a ga106 at 0000:01:00.0 and an ad102 at 0000:c1:00.0.
  */
 #include <stdlib.h>
 

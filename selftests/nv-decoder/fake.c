@@ -70,7 +70,8 @@ static u32 read32(struct host_card *card, enum rig_aperture aperture, u64 offset
 	return get(fake, VRAM, address);
 }
 
-/* Ones clear the faults, NEXT and Kepler's runlist are stored, and two bits set and clear ENABLE.
+/*
+ * Ones clear the faults, NEXT and Kepler's runlist are stored, and two bits set and clear ENABLE.
  */
 static u32 pccsr_after_write(u32 old, u32 value)
 {

@@ -51,8 +51,10 @@ const char *logged(const struct card *card);
 /* "ERRNO, 1 line" if @outcome is that errno and one line has been logged since the last call. */
 const char *with_log(const struct card *card, const char *outcome);
 
-/* NULL if @got matches, where a '?' in @expected stands for any character; else the first line
- * that differs. */
+/*
+ * NULL if @got matches, where a '?' in @expected stands for any character; else the first line that
+ * differs.
+ */
 const char *difference(const char *expected, const char *got);
 
 #define EXPECT_TEXT(expected, got)                                   \

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* The driver's page tables, hubs and interrupt ring. On gfx9 it has the tables translate further.
+/*
+ * The driver's page tables, hubs and interrupt ring. On gfx9 it has the tables translate further.
  */
 #include <string.h>
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* A driver that is right but for one thing, from its boot to its close, draws the right complaint.
+/*
+ * A driver that is right but for one thing, from its boot to its close, draws the right complaint.
  */
 #include "sim-amd-boot/driver.h"
 

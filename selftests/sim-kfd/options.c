@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* The preloaded library, and the options of scripts/sim. The suite runs each fixture with its own.
+/*
+ * The preloaded library, and the options of scripts/sim. The suite runs each fixture with its own.
  */
 #include <dlfcn.h>
 #include <kselftest_harness.h>

@@ -66,7 +66,8 @@ extern struct gpu *card;
 
 /* session.c */
 void open_gpu(struct gpu *gpu);
-/* Returns "done", "complaint: ..." or "failed: ...". A trap is a stage at which the card will stop.
+/*
+ * Returns "done", "complaint: ..." or "failed: ...". A trap is a stage at which the card will stop.
  */
 const char *session(struct gpu *gpu, void (*steps)(void), const char *mistake, const char *trap);
 /* The same, on a card that is as the last session left it. */

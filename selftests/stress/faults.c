@@ -256,8 +256,10 @@ static const struct step probes[] = {
 	{ "probe_of_an_amd_card", RADEON, unbind_card, armed_bind, use_card, SPARE_ACPI_ROUTING },
 };
 
-/* The kernel's own helpers turn some failed allocations into ENOSPC, and a BAR's reservation into
- * EBUSY. */
+/*
+ * The kernel's own helpers turn some failed allocations into ENOSPC, and a BAR's reservation into
+ * EBUSY.
+ */
 static bool names_exhaustion(const struct step *step, int error)
 {
 	bool reserves_bars = step->attempt == armed_bind || step->attempt == try_resize;

@@ -127,7 +127,8 @@ void amd_halt_if_lost(struct amd_device *device)
 	pthread_mutex_unlock(&device->rings_lock);
 }
 
-/* Scratch is in the queue's descriptor before a dispatch needs it, so the firmware need only look.
+/*
+ * Scratch is in the queue's descriptor before a dispatch needs it, so the firmware need only look.
  */
 static int attend(struct amd_channel *channel)
 {

@@ -14,8 +14,10 @@ struct amd_compute {
 	struct amd_channel channel;
 	struct heap_piece calls; /* AQL: room for each packet's PM4 words */
 
-	/* Arguments and indirect buffers. A part is reused once a tick after its last use is
-	 * reached. */
+	/*
+	 * Arguments and indirect buffers. A part is reused once a tick after its last use is
+	 * reached.
+	 */
 	struct heap_piece arena;
 	uint32_t part, part_used;
 	uint64_t part_free_at[AMD_ARENA_PARTS];
@@ -109,7 +111,8 @@ static inline void amd_compute_end_packets(struct amd_stream *stream, uint32_t c
 	amd_channel_submit_packets(&stream->compute->channel, slot, header, count);
 }
 
-/* Each runs dispatches that were built earlier: by pm4_dispatch() in the GPU's memory, or packets.
+/*
+ * Each runs dispatches that were built earlier: by pm4_dispatch() in the GPU's memory, or packets.
  */
 int amd_compute_call_dispatches(struct amd_stream *stream, uint64_t address, uint32_t words);
 int amd_compute_copy_dispatches(struct amd_stream *stream, const struct aql_dispatch *packets,

@@ -39,7 +39,8 @@ static int allocate(struct amd_device *device, struct amd_scratch *scratch,
 	}
 }
 
-/* The GPU makes the change, between the dispatches that need the old and those that need the new.
+/*
+ * The GPU makes the change, between the dispatches that need the old and those that need the new.
  */
 static int tell_firmware(struct amd_stream *stream, const struct amd_scratch *scratch)
 {

@@ -39,7 +39,8 @@ static int await_change(struct amd_device *device, const void *word, uint32_t se
 	return err;
 }
 
-/* Where there is a point to wait for, the core can tell a hang from a long wait for another queue.
+/*
+ * Where there is a point to wait for, the core can tell a hang from a long wait for another queue.
  */
 int amd_await_progress(struct amd_device *device, struct rig_queue *queue, const void *word,
 		       uint32_t seen)

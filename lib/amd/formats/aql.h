@@ -109,7 +109,8 @@ uint32_t aql_acquire_all(uint32_t header);
 void aql_encode_call(uint32_t packet[AQL_PACKET_WORDS], uint64_t address, uint32_t count,
 		     enum aql_scope release);
 
-/* A packet that waits until the low half of the value at @address, in a signal, is at least @value.
+/*
+ * A packet that waits until the low half of the value at @address, in a signal, is at least @value.
  */
 void aql_encode_wait(uint32_t packet[AQL_PACKET_WORDS], uint64_t address, uint32_t value);
 

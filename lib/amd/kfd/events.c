@@ -47,8 +47,10 @@ static int create_fault_events(struct kfd_process *process)
 	return err;
 }
 
-/* KFD cannot reset a fault event. If this fails, the next look finds the same fault and tries
- * again. */
+/*
+ * KFD cannot reset a fault event. If this fails, the next look finds the same fault and tries
+ * again.
+ */
 static void renew(struct kfd_process *process, uint32_t type, uint32_t *id)
 {
 	uint32_t old = *id;

@@ -250,7 +250,8 @@ static int set_memory_policy(struct kfd_gpu *gpu)
 	return KFD_CALL(gpu->process, SET_MEMORY_POLICY, &args);
 }
 
-/* It clears what the MES scheduler remembers of an earlier process. Another library may be first.
+/*
+ * It clears what the MES scheduler remembers of an earlier process. Another library may be first.
  */
 static int enable_runtime(struct kfd_process *process)
 {

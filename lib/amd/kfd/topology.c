@@ -182,7 +182,8 @@ static int add_peer(const char *name, void *context)
 	return err == -EPERM || err == -EACCES ? 0 : err;
 }
 
-/* XGMI links are of the first kind. One of the second is there if its far end can reach this BAR.
+/*
+ * XGMI links are of the first kind. One of the second is there if its far end can reach this BAR.
  */
 int kfd_node_read_peers(const struct kfd_node *node, uint64_t peers[KFD_NODES_MAX / 64])
 {

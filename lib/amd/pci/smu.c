@@ -82,14 +82,18 @@ int amd_smu_start(struct pci_card *card)
 	err = err ?: tell(card, messages->table_low, table);
 	if (err)
 		return err;
-	/* The calibration only trims voltages, and a board whose tables the PSP does not load may
-	 * refuse it. */
+	/*
+	 * The calibration only trims voltages, and a board whose tables the PSP does not load may
+	 * refuse it.
+	 */
 	if (card->chip.smu->calibrates)
 		err = tell(card, messages->run_btc, 0);
 	if (err && err != -EREMOTEIO)
 		return err;
-	/* GFXOFF, under which a read of the GC can hang the machine, waits for a message of its
-	 * own. */
+	/*
+	 * GFXOFF, under which a read of the GC can hang the machine, waits for a message of its
+	 * own.
+	 */
 	return tell(card, messages->enable_all, 0);
 }
 

@@ -32,7 +32,7 @@ struct bench_gpu {
 struct bench {
 	struct bench_gpu *gpu; /* NULL while the host's benchmarks run */
 	bool simulated;
-	char **traces; /* the values of --trace */
+	char **traces; /* the values of --trace-input */
 	size_t trace_count;
 	json_t *results, *skipped;
 };

@@ -83,7 +83,8 @@ static int download(void *unused)
 	return status ?: finish(unused);
 }
 
-/* In a plain bundle of one entry, which every release reads. See clang's ClangOffloadBundler.rst.
+/*
+ * In a plain bundle of one entry, which every release reads. See clang's ClangOffloadBundler.rst.
  */
 static int register_kernel(const char *architecture)
 {

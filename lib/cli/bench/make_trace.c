@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* The trace that is decoded when none is given. Its order is random, so as to be hard to predict.
+/*
+ * The trace that is decoded when none is given. Its order is random, so as to be hard to predict.
  */
 #include <stdlib.h>
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Checks of buffers, copies and fills. Each compares the whole buffer, so that a stray byte shows.
+/*
+ * Checks of buffers, copies and fills. Each compares the whole buffer, so that a stray byte shows.
  */
 #include <string.h>
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* A line of the file is a row of the trace, and a slice lasts for as long as its line is the same.
+/*
+ * A line of the file is a row of the trace, and a slice lasts for as long as its line is the same.
  */
 #include <stdio.h>
 #include <string.h>

@@ -96,7 +96,8 @@ static bool is_text(const char *data, size_t size)
 	return size >= MIN_TEXT_BYTES;
 }
 
-/* A GFX9 trace needs no header and any bytes are packets, so its decoder would find waves in these.
+/*
+ * A GFX9 trace needs no header and any bytes are packets, so its decoder would find waves in these.
  */
 static const char *foreign_kind(const char *start, size_t size)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* The process has one set of GPU addresses, so that any GPU can map a buffer where its owner does.
+/*
+ * The process has one set of GPU addresses, so that any GPU can map a buffer where its owner does.
  */
 #include <inttypes.h>
 #include <pthread.h>

@@ -143,7 +143,8 @@ struct nv_card_ops {
 	 * notifiers.
 	 */
 	int (*check)(struct nv_card *card);
-	/* Optional. The channel's notifier is written: returns -ENODEV with a fuller cause, or 0.
+	/*
+	 * Optional. The channel's notifier is written: returns -ENODEV with a fuller cause, or 0.
 	 */
 	int (*explain)(struct nv_card *card, struct nv_channel *channel);
 	/* Optional. Returns after @ns, or sooner at a channel's NON_STALL_INTERRUPT or a fault. */

@@ -40,7 +40,8 @@ struct nv_bank_format {
 	uint16_t cluster_count, cluster_blocks;	 /* %nclusterid, %cluster_nctarank */
 	uint16_t all_shared;			 /* %aggr_smem_size */
 
-	/* A part that is there twice, @twin_bytes apart, for the two sizes that a cluster may get.
+	/*
+	 * A part that is there twice, @twin_bytes apart, for the two sizes that a cluster may get.
 	 */
 	uint16_t twin, twin_bytes;
 };

@@ -12,7 +12,8 @@
 #define NV_SHARED_WINDOW UINT64_C(0x729400000000)
 #define NV_LOCAL_WINDOW	 UINT64_C(0x729300000000)
 
-/* A thread's local memory ends at 16 MiB. The last bytes are the system's, and the stack is next.
+/*
+ * A thread's local memory ends at 16 MiB. The last bytes are the system's, and the stack is next.
  */
 #define NV_LOCAL_END	      0x1000000
 #define NV_LOCAL_SYSTEM_BYTES 0x240

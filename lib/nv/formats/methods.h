@@ -104,8 +104,10 @@ static inline uint32_t *nv_encode_invalidate(uint32_t *at, uint32_t caches)
 				caches);
 }
 
-/* Invalidates the caches of data and constants, and starts a launch. It does not wait for earlier
- * ones. */
+/*
+ * Invalidates the caches of data and constants, and starts a launch. It does not wait for earlier
+ * ones.
+ */
 static inline uint32_t *nv_encode_launch(uint32_t *at, uint64_t qmd_address)
 {
 	at = nv_encode_invalidate(at, NV_CACHE_GLOBAL_DATA | NV_CACHE_CONSTANT);

@@ -30,7 +30,8 @@ struct nv_qmd_format {
 	struct nv_qmd_field bank_address, bank_bytes, bank_valid, bank_invalidate;
 	uint32_t bank_valid_stride;
 
-	/* The pieces of the mask of disabled TPCs, from its low end. None crosses one of its words.
+	/*
+	 * The pieces of the mask of disabled TPCs, from its low end. None crosses one of its words.
 	 */
 	struct nv_qmd_field masks, mask_pieces[NV_QMD_MASK_WORDS];
 };

@@ -83,7 +83,8 @@ static int refused(int number, const char *kind, unsigned long request)
 {
 	if (!number)
 		return 0;
-	/* gVisor pins the caller's pages itself, and so gives EFAULT where the driver has a status.
+	/*
+	 * gVisor pins the caller's pages itself, and so gives EFAULT where the driver has a status.
 	 */
 	return error_set(number == ENOMEM || number == EFAULT ? -number : -EIO,
 			 "the driver refused %s %#lx: %s", kind, request, strerror(number));

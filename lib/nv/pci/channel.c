@@ -170,8 +170,10 @@ int nv_pci_channel_bind(struct nv_card *card, struct nv_channel *channel)
 	return nv_context_bind(pci_of(card), &group->context, channel->handle);
 }
 
-/* The GSP's token is for its own doorbell. See kfifoGenerateWorkSubmitTokenHal_GA100() and
- * _GB202(). */
+/*
+ * The GSP's token is for its own doorbell. See kfifoGenerateWorkSubmitTokenHal_GA100() and
+ * _GB202().
+ */
 int nv_pci_channel_start(struct nv_card *card, struct nv_channel *channel)
 {
 	const struct nv_seat *seat = channel->priv;

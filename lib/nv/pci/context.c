@@ -152,7 +152,8 @@ static int map_shared(struct nv_pci *pci, struct nv_space *space)
 	return err;
 }
 
-/* Each channel is told the addresses. A buffer's place in VRAM goes only to the first that has it.
+/*
+ * Each channel is told the addresses. A buffer's place in VRAM goes only to the first that has it.
  */
 static int promote(struct nv_pci *pci, struct nv_rm *rm, struct nv_context *context,
 		   uint32_t channel)

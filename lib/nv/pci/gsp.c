@@ -133,7 +133,8 @@ int nv_gsp_unload(struct nv_pci *pci)
 	/* rpc_unloading_guest_driver_v1F_07: for good, and not for a change of power state. */
 	uint32_t body[2] = { 0 };
 
-	/* Until then the mailbox may hold the boot's address, which can have that bit among others.
+	/*
+	 * Until then the mailbox may hold the boot's address, which can have that bit among others.
 	 */
 	return nv_rpc(pci, GSP_UNLOADING_GUEST_DRIVER, body, sizeof(body), "unload the GSP") ?:
 		       falcon_wait(pci, FALCON_GSP, FALCON_MAILBOX0, ALL_ONES, PROCESSOR_SUSPENDED,

@@ -15,7 +15,8 @@
 #include "nv/formats/vbios.h"
 #include "nv/pci/registers.h"
 
-/* NVIDIA allows most things 4 s, the FSP's boot 5 s and an RPC 6 s; in compute mode, 30 s and 45 s.
+/*
+ * NVIDIA allows most things 4 s, the FSP's boot 5 s and an RPC 6 s; in compute mode, 30 s and 45 s.
  */
 #define HARDWARE_TIMEOUT_NS (4 * NS_PER_S)
 #define FIRMWARE_TIMEOUT_NS (10 * NS_PER_S)

@@ -14,7 +14,8 @@ struct nv_version {
 	unsigned int release, minor, patch;
 };
 
-/* Sizes are in bytes. A struct has only grown or shrunk at its end, unless a flag says otherwise.
+/*
+ * Sizes are in bytes. A struct has only grown or shrunk at its end, unless a flag says otherwise.
  */
 struct nv_layout {
 	struct nv_version since;

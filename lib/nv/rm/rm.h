@@ -45,7 +45,8 @@ struct nv_rm_ops {
 	int (*free)(struct nv_rm *rm, uint32_t parent, uint32_t handle, uint32_t *status);
 };
 
-/* One client, and its objects for one GPU. The path sets the first four and allocates the client.
+/*
+ * One client, and its objects for one GPU. The path sets the first four and allocates the client.
  */
 struct nv_rm {
 	const struct nv_rm_ops *ops;

@@ -24,7 +24,8 @@
 #define SOURCE_RETRY 0x80
 #define SOURCE_READ  0x40 /* a write's and a fetch's are the next bits down */
 
-/* The access goes to a page that the driver has named, which must be one that the card may reach.
+/*
+ * The access goes to a page that the driver has named, which must be one that the card may reach.
  */
 static void touch_default_page(struct gpu *gpu, const struct hub *hub)
 {

@@ -278,7 +278,8 @@ static void load_hqd(uint32_t *hqd, const struct busy_slot *slot, unsigned int x
 	hqd[HQD_AQL] = slot->aql;
 }
 
-/* The values after reset are gfx_v11_0.c's. A queue that was stopped keeps all but its active bit.
+/*
+ * The values after reset are gfx_v11_0.c's. A queue that was stopped keeps all but its active bit.
  */
 void hqd_enter_stage(struct unit *unit)
 {

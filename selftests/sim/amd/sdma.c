@@ -61,7 +61,8 @@ static void write_ring(struct unit *unit, unsigned int key, uint32_t value)
 		write_word(unit, key, value);
 }
 
-/* It goes back only under MINOR_PTR_UPDATE. Of a live queue, it takes effect with its upper half.
+/*
+ * It goes back only under MINOR_PTR_UPDATE. Of a live queue, it takes effect with its upper half.
  */
 static void write_wptr(struct unit *unit, unsigned int key, uint32_t value)
 {

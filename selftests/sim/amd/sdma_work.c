@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* What a doorbell makes of a copy engine's queue. Its traps are as process_trap_irq() reads them.
+/*
+ * What a doorbell makes of a copy engine's queue. Its traps are as process_trap_irq() reads them.
  */
 #include "amd/sdma.h"
 #include "amd/ucode.h"

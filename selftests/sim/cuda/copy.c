@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Copies and fills, which block the caller as "API synchronization behavior" in CUDA's manual says.
+/*
+ * Copies and fills, which block the caller as "API synchronization behavior" in CUDA's manual says.
  */
 #include "cuda/driver.h"
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Tells cubins, fatbins and PTX apart, and picks from a fatbin. The layouts are fatbinary's output.
+/*
+ * Tells cubins, fatbins and PTX apart, and picks from a fatbin. The layouts are fatbinary's output.
  */
 #include <lz4.h>
 #include <zstd.h>

@@ -116,7 +116,8 @@ static uint64_t read_clock(const struct wave *wave)
 	return host->clock(host->context);
 }
 
-/* The scalar register in an SDST field. The compiler puts these results in no special one but VCC.
+/*
+ * The scalar register in an SDST field. The compiler puts these results in no special one but VCC.
  */
 static uint32_t *scalar_field(struct wave *wave, const struct instruction *in)
 {

@@ -77,7 +77,8 @@ static const struct operation *find_comparison(struct instruction *in, const cha
 	return NULL;
 }
 
-/* Takes up to two types off the end of @stem. With two, the first is the result's and the addend's.
+/*
+ * Takes up to two types off the end of @stem. With two, the first is the result's and the addend's.
  */
 static void split_types(char *stem, struct type types[4])
 {

@@ -75,8 +75,10 @@ static void write_static_memory(const char *body, const char *end, size_t number
 	fputs(" };\n", glue);
 }
 
-/* Writes sim_run_N() and sim_facts_N[]: static bytes, then each parameter's size, alignment and
- * const. */
+/*
+ * Writes sim_run_N() and sim_facts_N[]: static bytes, then each parameter's size, alignment and
+ * const.
+ */
 static bool read_shader(char *text, struct shader *shader, size_t number, FILE *glue)
 {
 	size_t length = strcspn(text, "(");

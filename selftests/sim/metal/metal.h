@@ -112,7 +112,8 @@ struct shader {
 	void (*run)(void **arguments); /* one thread */
 };
 
-/* Gives the compiler's log, which the caller frees, or NULL. Shaders last as long as the process.
+/*
+ * Gives the compiler's log, which the caller frees, or NULL. Shaders last as long as the process.
  */
 char *compile(const char *source, struct shader **shaders, size_t *count);
 
@@ -186,7 +187,8 @@ void *new_fence(struct device *device, SEL selector);
 void *new_compute_encoder(struct command_buffer *commands, SEL selector);
 void *new_blit_encoder(struct command_buffer *commands, SEL selector);
 
-/* For tests. After @count more objects one is nil; the result is what was left of the last count.
+/*
+ * For tests. After @count more objects one is nil; the result is what was left of the last count.
  */
 EXPORTED long sim_metal_fail_creation(long count);
 /* The next command buffer to be committed ends with that MTLCommandBufferError. */

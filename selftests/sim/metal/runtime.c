@@ -251,7 +251,8 @@ static void *send_to_nil(void)
 	return NULL;
 }
 
-/* Arguments after a struct are in places that depend on the processor, so the methods check them.
+/*
+ * Arguments after a struct are in places that depend on the processor, so the methods check them.
  */
 static void check_objects(const struct method *method, void *const *arguments, size_t count)
 {

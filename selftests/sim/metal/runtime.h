@@ -67,7 +67,8 @@ EXPORTED void sim_objc_make_permanent(void *object);
 EXPORTED long sim_objc_references(void);
 EXPORTED const char *sim_objc_types(const char *class_name, const char *selector);
 
-/* The function for a message, given the registers that its receiver, selector and arguments are in.
+/*
+ * The function for a message, given the registers that its receiver, selector and arguments are in.
  */
 void *resolve_message(void *const *registers, size_t count, bool returns_in_memory);
 

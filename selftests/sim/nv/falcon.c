@@ -229,7 +229,8 @@ struct nv_falcon *nv_falcon_new(struct nv_gpu *gpu, const char *name, uint32_t b
 	return falcon;
 }
 
-/* The interface to memory is at the same place in both: pub:ampere/ga102/dev_{gsp,sec}_addendum.h
+/*
+ * The interface to memory is at the same place in both: pub:ampere/ga102/dev_{gsp,sec}_addendum.h
  */
 void nv_falcon_map_dma(struct nv_falcon *falcon)
 {

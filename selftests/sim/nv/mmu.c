@@ -193,7 +193,8 @@ bool nv_translate(struct nv_gpu *gpu, struct nv_place instance, uint64_t address
 	return page.end == NV_WALK_MAPPED;
 }
 
-/* A table is zeroed and what follows it is not. One of 256 bytes is aligned to no more than that.
+/*
+ * A table is zeroed and what follows it is not. One of 256 bytes is aligned to no more than that.
  */
 static uint64_t new_table(const struct nv_space *space, uint64_t size)
 {

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The three page-table formats: walking them as the MMU does, and building them as a driver does.
+/*
+ * The three page-table formats: walking them as the MMU does, and building them as a driver does.
  */
 #ifndef SIM_NV_MMU_H
 #define SIM_NV_MMU_H

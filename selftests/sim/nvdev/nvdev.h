@@ -142,7 +142,8 @@ void complain_for(void *owner, const char *message);
 /* A GPU that nothing keeps open is shut down, and loses its objects. */
 void release_card(struct card *card);
 
-/* For tests, through dlsym(): "entries", "methods", "launches", "copies", or the last "timeslice".
+/*
+ * For tests, through dlsym(): "entries", "methods", "launches", "copies", or the last "timeslice".
  */
 uint64_t sim_nv_count(const char *what);
 

@@ -9,7 +9,8 @@ struct extent {
 	uint64_t base, length;
 };
 
-/* UVM_MAP_EXTERNAL_ALLOCATION_PARAMS is a head, as many attributes as the release has, and a tail.
+/*
+ * UVM_MAP_EXTERNAL_ALLOCATION_PARAMS is a head, as many attributes as the release has, and a tail.
  */
 struct map_head {
 	struct extent extent;

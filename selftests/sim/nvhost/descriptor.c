@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Reads a launch descriptor. Each field is cleared as it is read, so that what is left is unknown.
+/*
+ * Reads a launch descriptor. Each field is cleared as it is read, so that what is left is unknown.
  */
 #include "nvhost/layouts.h"
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* What the resource manager's files share. Layouts are from the open kernel modules' SDK headers.
+/*
+ * What the resource manager's files share. Layouts are from the open kernel modules' SDK headers.
  */
 #ifndef SIM_NVRM_MANAGER_H
 #define SIM_NVRM_MANAGER_H

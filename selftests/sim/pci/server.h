@@ -35,7 +35,8 @@ struct machine {
 	const char *shares[MAX_SHARES];
 	size_t share_count;
 	uint64_t memory, cpus;
-	/* While the guest is busy, its clock follows the work it has done and not the host's clock.
+	/*
+	 * While the guest is busy, its clock follows the work it has done and not the host's clock.
 	 */
 	bool counts_instructions;
 };

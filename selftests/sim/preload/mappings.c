@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Mappings of device nodes. One can be cut in pieces, and holds its file until the last has gone.
+/*
+ * Mappings of device nodes. One can be cut in pieces, and holds its file until the last has gone.
  */
 #include <pthread.h>
 #include <search.h>

@@ -202,7 +202,8 @@ static void reduce(struct machine *m)
 	write_uniform(m, 16, 0, result);
 }
 
-/* Takes the first lane's value. The predicate marks the lanes that hold another; bit 84 adds to it.
+/*
+ * Takes the first lane's value. The predicate marks the lanes that hold another; bit 84 adds to it.
  */
 static void register_to_uniform(struct machine *m)
 {

@@ -30,7 +30,8 @@ static void release_memory(void *data)
 	__free_pages(card->pages, MEMORY_ORDER);
 }
 
-/* Behind an IOMMU the pages go in reverse, so that a reader that does not translate each is wrong.
+/*
+ * Behind an IOMMU the pages go in reverse, so that a reader that does not translate each is wrong.
  */
 static int map_memory(struct standin *card)
 {

@@ -4,7 +4,8 @@
 
 #include <linux/pci.h>
 
-/* Sends a line to the device server. @reply, which may be NULL, gets the first line of its reply.
+/*
+ * Sends a line to the device server. @reply, which may be NULL, gets the first line of its reply.
  */
 __printf(3, 4) int standin_ask(char *reply, size_t size, const char *format, ...);
 

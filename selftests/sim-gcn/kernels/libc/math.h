@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* As much of <math.h> as the test kernels use. What clang has no code for is AMD's own library's.
+/*
+ * As much of <math.h> as the test kernels use. What clang has no code for is AMD's own library's.
  */
 #define isnan(x) __builtin_isnan(x)
 #define isinf(x) __builtin_isinf(x)

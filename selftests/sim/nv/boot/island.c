@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* The registers around a boot: its progress and scratch words, the fuses, WPR2's bounds, the time.
+/*
+ * The registers around a boot: its progress and scratch words, the fuses, WPR2's bounds, the time.
  */
 #include "boot.h"
 #include "gsp/gsp.h"

@@ -78,7 +78,8 @@ uint32_t nv_promote_method_buffers(struct nvrm_object *object, void *params)
 	return NV_OK;
 }
 
-/* The driver names an id by a page of eight USERDs. All runlists share the ids. 0 if there is none.
+/*
+ * The driver names an id by a page of eight USERDs. All runlists share the ids. 0 if there is none.
  */
 static unsigned int choose_id(struct nv_gsp *gsp, uint32_t flags)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* What the GSP says unasked: g_rpc-structures.h, and _kgspProcessRpcEvent in rm:gsp/kernel_gsp.c.
+/*
+ * What the GSP says unasked: g_rpc-structures.h, and _kgspProcessRpcEvent in rm:gsp/kernel_gsp.c.
  */
 #include "gsp.h"
 

@@ -137,7 +137,8 @@ void nv_objects_start(struct nv_gsp *gsp)
 {
 	struct nv_gpu *gpu = gsp->gpu;
 
-	/* The 3D class is there to be allocated, which builds the golden context. It runs nothing.
+	/*
+	 * The 3D class is there to be allocated, which builds the golden context. It runs nothing.
 	 */
 	gsp->classes[0] = (struct nvrm_class){ nv_has(gpu, bootable)->graphics_class, NVRM_OTHER,
 					       NV_BIT(NVRM_CHANNEL), 16, .optional = true };
