@@ -227,7 +227,7 @@ int rig_amd_profile_begin(struct rig_queue *queue, const struct rig_amd_profile_
 
 int rig_amd_profile_end(struct rig_amd_profile *profile)
 {
-	struct rig_point done;
+	struct rig_point done = { 0 };
 	int err;
 
 	REQUIRE(profile);
