@@ -261,9 +261,17 @@ TEST_F(bench, bad_textures_are_refused_by_cause)
 	struct rig_texture_options spoilt[] = { valid, valid, valid, valid, valid, valid,
 						valid, valid, valid, valid, valid };
 	const char *const causes[ARRAY_SIZE(spoilt)] = {
-		"channels",    "kind of texel", "width 0",	 "pitch",
-		"pitch",       "address",	"linear memory", "UNIT_COORDINATES",
-		"UNIT_VALUES", "INTERPOLATE",	"flags",
+		"channels",
+		"kind of texel",
+		"width 0",
+		"pitch",
+		"pitch",
+		"address",
+		"linear memory",
+		"NORMALIZED_COORDINATES",
+		"NORMALIZED_VALUES",
+		"INTERPOLATE",
+		"flags",
 	};
 	struct rig_texture_options too_high = valid;
 	struct rig_texture *texture;
