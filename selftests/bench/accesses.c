@@ -57,6 +57,7 @@ int main(int argc, char **argv)
 	queue = rig_device_queue(device);
 	step(NULL, rig_program_load_file(device, argv[2], &program));
 	step(NULL, rig_program_kernel(program, "vector_add", &kernel));
+	step("first_launch", rig_launch(queue, kernel, &launch, NULL));
 	for (int i = 0; i < LAUNCHES && !err; i++)
 		err = rig_launch(queue, kernel, &launch, NULL);
 	step("launches", err);
