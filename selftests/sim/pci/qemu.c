@@ -138,7 +138,11 @@ void qemu_describe(const struct machine *machine)
 	qemu_option("-machine", "microvm,acpi=on,pcie=on,rtc=on,memory-backend=ram");
 	/* The proxy drops QEMU's lock while it waits, which two CPU threads would deadlock on. */
 	qemu_option("-accel", "tcg,thread=single");
-	qemu_option("-cpu", "max,phys-bits=44,la57=off,erms=off,fsrm=off");
+	/*
+	 * QEMU 7.2's cmpxchg16b can leave an earlier comparison's operand in the flags. Linux's
+	 * allocator uses it, and then double faults now and then.
+	 */
+	qemu_option("-cpu", "max,phys-bits=44,la57=off,erms=off,fsrm=off,cx16=off");
 	/* SeaBIOS, the default of QEMU 10, puts the ACPI tables where the initramfs then lands. */
 	qemu_option("-bios", "qboot.rom");
 	if (machine->counts_instructions)
