@@ -6,7 +6,7 @@
 #include "nv/engine/submit.h"
 #include "nv/formats/bank.h"
 
-/* The space that a launch usually takes. Each prefetches for the one after the next. */
+/* The space that a launch usually takes at least. A constant's prefetches need no loop. */
 #define USUAL_BYTES 1024
 
 static struct nv_block_needs needs_of(const struct nv_kernel *loaded, uint32_t threads,
@@ -130,6 +130,17 @@ ALWAYS_INLINE void nv_write_launch(const struct nv_queue *queue, const struct ri
 	write_bank(queue->engine->chip, kernel, launch, place);
 }
 
+/* For the launch after the next, which is likely to take as many @bytes as this one. */
+static inline void prefetch_space(const struct nv_queue *queue, uint32_t bytes)
+{
+	uintptr_t start = (uintptr_t)queue->memory->space + queue->head_offset +
+			  align_up(bytes, NV_SPACE_GRANULE);
+
+	prefetch_for_stores(start, USUAL_BYTES);
+	if (bytes > USUAL_BYTES)
+		prefetch_for_stores(start + USUAL_BYTES, bytes - USUAL_BYTES);
+}
+
 int nv_launch(struct rig_queue *user, struct rig_kernel *kernel,
 	      const struct rig_launch_config *launch)
 {
@@ -149,7 +160,6 @@ int nv_launch(struct rig_queue *user, struct rig_kernel *kernel,
 	commands = (uint32_t *)place.host + NV_QMD_WORDS_MAX;
 	at = nv_encode_stale_caches(queue, nv_begin(queue, commands));
 	nv_submit(queue, NV_LANE_COMPUTE, commands, nv_encode_launch(at, place.address));
-	prefetch_for_stores((uintptr_t)queue->memory->space + queue->head_offset + USUAL_BYTES,
-			    USUAL_BYTES);
+	prefetch_space(queue, nv_launch_bytes(kernel));
 	return 0;
 }
