@@ -7,10 +7,9 @@
 
 #include "ioctl/harness.h"
 
-#define LATENCY_US	20000
-#define CANARY		0x5a
-#define TEXT(number)	#number
-#define LATENCY(number) "dma-latency " TEXT(number)
+#define FIRST_LATENCY_US 20000
+#define LAST_LATENCY_US	 1280000
+#define CANARY		 0x5a
 
 TEST(a_card_has_one_owner_until_its_last_mapping_goes)
 {
@@ -32,29 +31,31 @@ TEST(opening_needs_cap_sys_rawio_even_of_root)
 }
 
 /* Opens the card, and leaves it with a full queue of slow writes to @page. */
-static int start_writes(unsigned char *page)
+static int start_writes(unsigned char *page, unsigned int latency_us)
 {
 	int fd = open_running(MAIN);
 	uint64_t address = dma_pin(fd, page, PAGE).dma_address;
+	char command[32];
 
 	falcon_write(fd, address, 0x01010101);
 	MUST(*page == 1);
-	sim(MAIN, LATENCY(LATENCY_US));
+	snprintf(command, sizeof(command), "dma-latency %u", latency_us);
+	sim(MAIN, command);
 	for (int i = 0; i < FALCON_QUEUE; i++)
 		falcon_queue_write(fd, address);
 	return fd;
 }
 
 /* The page was shared with this process, which now stands for its next user. */
-static bool is_left_alone(unsigned char *page)
+static bool is_left_alone(unsigned char *page, unsigned int latency_us)
 {
 	memset(page, CANARY, PAGE);
 	/*
 	 * At least as long as the queue takes to run; a longer wait only makes the test stricter.
 	 */
-	usleep(2 * LATENCY_US);
+	usleep(2 * latency_us);
 	sim_count(MAIN, "falcon-queued");
-	usleep(FALCON_QUEUE * LATENCY_US);
+	usleep(FALCON_QUEUE * latency_us);
 	return *page == CANARY && !memcmp(page, page + 1, PAGE - 1);
 }
 
@@ -122,27 +123,25 @@ FIXTURE_SETUP(ending) {}
 FIXTURE_TEARDOWN(ending) {}
 /* clang-format on */
 
-/*
- * On a busy host the queue can run dry before the owner has ended, and then the test tries again.
- */
+/* On a busy host the queue can run dry before the owner has ended. The next try is slower. */
 TEST_F(ending, stops_writes_in_flight_before_their_page_is_released)
 {
 	unsigned char *page = anonymous_pages(PAGE, MAP_SHARED);
 	bool in_flight = false;
 	int fd;
 
-	for (int tries = 0; !in_flight && tries < 20; tries++) {
+	for (unsigned int us = FIRST_LATENCY_US; !in_flight && us <= LAST_LATENCY_US; us *= 2) {
 		pid_t owner = fork();
 		int status;
 
 		if (!owner) {
-			variant->end(start_writes(page));
+			variant->end(start_writes(page, us));
 			_exit(1);
 		}
 		ASSERT_EQ(owner, waitpid(owner, &status, WUNTRACED));
 		ASSERT_FALSE(WIFEXITED(status));
 		in_flight = sim_count(MAIN, "falcon-queued");
-		EXPECT_TRUE(is_left_alone(page));
+		EXPECT_TRUE(is_left_alone(page, us));
 		EXPECT_FALSE(sim_is_master(MAIN));
 		if (WIFSTOPPED(status)) {
 			EXPECT_EQ(0, pinned_bytes(owner));
