@@ -143,7 +143,7 @@ int open_running(enum card card)
 {
 	int fd = open_card(card);
 
-	sim(card, "dma-latency 0");
+	sim_set_dma_latency(card, 0);
 	falcon_reset(fd);
 	MUST(!call_plain(fd, RIG_IOC_DECLARE_RESET_DONE));
 	MUST(!set_master(fd, true));
@@ -248,6 +248,11 @@ uint64_t dma_address(int fd, struct rig_dma_region region, uint64_t offset)
 void sim(enum card card, const char *command)
 {
 	MUST(simctl(NULL, 0, "%s %s", bus_of(card), command));
+}
+
+void sim_set_dma_latency(enum card card, unsigned int us)
+{
+	MUST(simctl(NULL, 0, "%s dma-latency %u", bus_of(card), us));
 }
 
 uint64_t sim_count(enum card card, const char *counter)

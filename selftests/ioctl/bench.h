@@ -90,6 +90,7 @@ uint32_t falcon_read(int fd, uint64_t address);
 
 /* What the simulator says. */
 void sim(enum card card, const char *command);
+void sim_set_dma_latency(enum card card, unsigned int us);
 uint64_t sim_count(enum card card, const char *counter);
 bool sim_is_master(enum card card);
 

@@ -35,12 +35,10 @@ static int start_writes(unsigned char *page, unsigned int latency_us)
 {
 	int fd = open_running(MAIN);
 	uint64_t address = dma_pin(fd, page, PAGE).dma_address;
-	char command[32];
 
 	falcon_write(fd, address, 0x01010101);
 	MUST(*page == 1);
-	snprintf(command, sizeof(command), "dma-latency %u", latency_us);
-	sim(MAIN, command);
+	sim_set_dma_latency(MAIN, latency_us);
 	for (int i = 0; i < FALCON_QUEUE; i++)
 		falcon_queue_write(fd, address);
 	return fd;

@@ -126,7 +126,7 @@ TEST_F(peer, first_halts_the_card_that_is_writing_to_it)
 	eventfd_t count;
 
 	ASSERT_EQ(0, enable_irq(fd, RIG_IRQ_MSI, event));
-	sim(MAIN, "dma-latency 10000");
+	sim_set_dma_latency(MAIN, 10000);
 	for (int i = 0; i < FALCON_QUEUE; i++)
 		falcon_queue_write(fd, region.dma_address);
 	variant->disturb(peer);

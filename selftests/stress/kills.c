@@ -21,7 +21,6 @@ static void write_forever(void *shared, bool module_resets)
 {
 	int fd = open_running(MAIN);
 	uint64_t targets[2];
-	char latency[32];
 
 	if (module_resets) {
 		MUST(!reset(fd, 0) && !set_master(fd, true));
@@ -30,8 +29,7 @@ static void write_forever(void *shared, bool module_resets)
 	targets[0] = dma_pin(fd, shared, PAGE).dma_address;
 	targets[1] = dma_alloc(fd, PAGE).region.dma_address;
 	falcon_fill(fd, PATTERN);
-	snprintf(latency, sizeof(latency), "dma-latency %u", latency_us);
-	sim(MAIN, latency);
+	sim_set_dma_latency(MAIN, latency_us);
 	for (unsigned int i = 0;; i++)
 		falcon_queue_write(fd, targets[i % 2]);
 }
